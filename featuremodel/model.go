@@ -1,0 +1,150 @@
+// Package featuremodel is the tree database → table → field → value with its constraints. It reads
+// features files and PICT, UVL and DIMACS models, and infers a model from a schema.
+package featuremodel
+
+import (
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// Model is everything that is to be covered.
+type Model struct {
+	Schema   *schema.Schema // nil for a model of configurations only
+	Strength int
+	// Tables are the tables to fill: those selected, and the parents that they need.
+	Tables []*schema.Table
+	// Trees are covered apart, named ones first. A model without a schema has one tree of one
+	// node, whose made-up table has a column for each feature that is not a scenario or relation.
+	Trees []*Tree
+	// Fillers has, for each of Tables, a tree with no sets whose node 0 is that table. A row made
+	// from it holds only listed values and obeys the user's constraints.
+	Fillers map[*schema.Table]*Tree
+	// Guarded are the foreign keys where one more child of a shared row could change a count or
+	// a total, or form a pair of siblings that breaks a constraint.
+	Guarded map[*schema.ForeignKey]bool
+	Fill    map[*schema.Column]*Fill
+	Rows    map[*schema.Table]int64
+}
+
+// Tree is the shape of a record, with the features and constraints that apply to it.
+//
+// A named tree links the tables that the features file names. An inferred tree is one table, node
+// 0, with the parents of its foreign keys. Either also has, as Support nodes, the further parents
+// that the user's constraints on its tables reach, so that any record made from it obeys them all.
+type Tree struct {
+	Name        string
+	Inferred    bool
+	Nodes       []Node
+	Edges       []Edge
+	Features    []*Feature
+	Sets        []Set
+	Constraints []*Constraint // the user's; CHECKs and NOT NULL come from the nodes' tables
+	Require     []*Constraint // each is true in at least one record
+}
+
+// Node is a table or a role.
+type Node struct {
+	Name    string
+	Table   *schema.Table
+	Support bool // only there for constraints: none of its features is in a set
+}
+
+// Edge joins two nodes along a foreign key of Child.
+//
+// The present nodes of a record are connected. Where Child is present, Parent is too unless the
+// key is NULL. Where Parent is present, Child is too unless Parent is only there as Support or
+// a count feature on this edge is 0.
+type Edge struct {
+	Child, Parent int
+	Key           *schema.ForeignKey
+}
+
+// FeatureKind says what a feature's values are about.
+type FeatureKind uint8
+
+// The kinds of feature.
+const (
+	ColumnFeature FeatureKind = iota
+	CountFeature
+	ScenarioFeature
+	RelationFeature
+)
+
+// Feature is a column, or a named condition, with the values worth testing.
+type Feature struct {
+	Name string // as users write it: orders.status, customers.count(orders), packaging
+	Pos  diag.Pos
+	Kind FeatureKind
+	// Nodes are the nodes that it reads; it is absent where one of them is. A column has its own
+	// node, and a count the parent's.
+	Nodes    []int
+	Column   *schema.Column // of a ColumnFeature
+	Edge     int            // of a CountFeature
+	Relation *Relation      // of a RelationFeature
+	Values   []Value
+	Inferred bool
+	// Open is set where a row may hold none of Values.
+	Open bool
+}
+
+// Other is the hidden value of an Open feature whose row holds none of its values.
+func (f *Feature) Other() int { return len(f.Values) }
+
+// Absent is the hidden value of a feature that lies beyond a NULL reference or a count of 0.
+func (f *Feature) Absent() int { return len(f.Values) + 1 }
+
+// Value is a literal, NULL or a class. A row holds the first value of the feature whose When is true.
+type Value struct {
+	Label string // as shown to users
+	Pos   diag.Pos
+	// When is a Portable condition over the tree's nodes. A count's values have none.
+	When *expr.Expr
+	// Literal is the value itself where Exact is set: the column's value, a count, or a distance.
+	Literal expr.Value
+	Exact   bool
+	Weight  int      // a preference where coverage leaves the choice free; 0 means 1
+	Aliases []string // other spellings, written in turn
+}
+
+// Relation is a comparison whose feature's values are distances between its sides. Where the
+// user gave none, the feature has no values until solve chooses them.
+type Relation struct {
+	Holds *expr.Expr
+}
+
+// Set asks for every valid tuple of Strength values among Features, which index Tree.Features.
+// Where Split is not 0, only tuples with a feature from each of Features[:Split] and
+// Features[Split:] count.
+type Set struct {
+	Features []int
+	Strength int
+	Split    int
+}
+
+// Constraint is a Portable expression over the tree's nodes, which must not be false, or else
+// Clauses. It does not apply where a node that it names is absent.
+type Constraint struct {
+	Text string
+	Pos  diag.Pos
+	Expr *expr.Expr
+	// Clauses is the form for Boolean models too large for expressions: each clause has a true literal.
+	Clauses [][]Literal
+}
+
+// Literal says that a feature has, or does not have, one of its values.
+type Literal struct {
+	Feature, Value int
+	Not            bool
+}
+
+// Fill shapes the values of a column that coverage leaves free.
+type Fill struct {
+	Pos      diag.Pos
+	Template string // for gofakeit
+	Values   []expr.Value
+	Weights  []float64 // nil, or one for each of Values
+	Default  bool
+	NullRate float64
+	Zipf     float64 // a foreign key's spread over parents: the exponent, or 0 for uniform
+}

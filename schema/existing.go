@@ -1,0 +1,24 @@
+package schema
+
+import (
+	"context"
+
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// Existing reads the rows that are in the target before twdb adds its own. It changes nothing.
+// Values have the Kind of their column's type, or Unknown where they cannot be read as that.
+type Existing interface {
+	// Count returns how many rows the table holds.
+	Count(ctx context.Context, table *Table) (int64, error)
+	// Rows returns at most limit rows that equal every match, in an order that only the data decides.
+	Rows(ctx context.Context, table *Table, matches []Match, limit int) ([]Row, error)
+	// Max returns the column's greatest value, or NULL.
+	Max(ctx context.Context, table *Table, column *Column) (expr.Value, error)
+}
+
+// Match asks that a column equal a value, as its engine compares them. NULL matches NULL.
+type Match struct {
+	Column *Column
+	Value  expr.Value
+}

@@ -1,0 +1,55 @@
+package expr
+
+import "math"
+
+// Kind says how a Value's fields are read.
+type Kind uint8
+
+// The kinds of value. The zero Value is NULL.
+const (
+	Null      Kind = iota
+	Bool           // N is 0 or 1
+	Int            // N
+	Decimal        // N × 10^-Scale; where that does not fit, S holds the digits instead
+	Float          // N holds the IEEE 754 bits
+	Text           // S; also the text form of JSON, UUIDs, enums, arrays, ranges and WKT geometry
+	Bytes          // S
+	Date           // N days since 1970-01-01
+	Time           // N microseconds since midnight
+	Timestamp      // N microseconds since 1970-01-01 00:00 UTC
+	Interval       // N microseconds plus Months
+	Default        // left out of the INSERT, for the engine to fill
+	Unknown        // stored or computed by the engine, and not known to twdb
+)
+
+// Value is one SQL value. It is comparable with ==, which tells 1.0 from 1.00; see Compare.
+type Value struct {
+	Kind   Kind
+	Scale  int16
+	Months int32
+	N      int64
+	S      string
+}
+
+// IntValue returns n as a Value.
+func IntValue(n int64) Value { return Value{Kind: Int, N: n} }
+
+// DecimalValue returns n × 10^-scale as a Value.
+func DecimalValue(n int64, scale int) Value { return Value{Kind: Decimal, N: n, Scale: int16(scale)} }
+
+// FloatValue returns f as a Value.
+func FloatValue(f float64) Value { return Value{Kind: Float, N: int64(math.Float64bits(f))} }
+
+// TextValue returns s as a Value.
+func TextValue(s string) Value { return Value{Kind: Text, S: s} }
+
+// BoolValue returns b as a Value.
+func BoolValue(b bool) Value {
+	if b {
+		return Value{Kind: Bool, N: 1}
+	}
+	return Value{Kind: Bool}
+}
+
+// IsNull reports whether v is NULL.
+func (v Value) IsNull() bool { return v.Kind == Null }

@@ -1,0 +1,139 @@
+// Package schema is the dialect-neutral model of tables, keys and types, and the interface to the
+// rows that a database already holds.
+package schema
+
+import (
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// Schema is the state that DDL leaves behind. Views, partitions, virtual tables and their shadow
+// tables are not among its Tables.
+type Schema struct {
+	Dialect expr.Dialect
+	// Tables are sorted by namespace and name, so that a file and the catalogue made from it agree.
+	Tables []*Table
+	// Statements recreate the schema and its seed rows inside one target, in order.
+	Statements []Statement
+	// LeftOut counts the statements that reach outside the target, which never run.
+	LeftOut int
+	// Files are the files that were read.
+	Files []string
+}
+
+// Statement is one runnable statement, without its terminator.
+type Statement struct {
+	SQL      string
+	CopyData string // the data lines of a COPY ... FROM stdin
+	Pos      diag.Pos
+}
+
+// Row holds one value for each column of its table.
+type Row = []expr.Value
+
+// Table is a table that can hold rows.
+type Table struct {
+	Namespace string // empty for the default one
+	Name      string
+	Pos       diag.Pos
+	Columns   []*Column
+	// Keys are the unique keys and exclusion constraints, the primary key first.
+	Keys        []*Key
+	ForeignKeys []*ForeignKey
+	// Checks include those of its columns' domains, and partition bounds.
+	Checks   []*Check
+	Triggers []*Trigger
+	// Seeds are the rows that the DDL itself inserts.
+	Seeds []Row
+	// SeedsIncomplete is set where the DDL inserts or changes rows in a way that Seeds does not show.
+	SeedsIncomplete bool
+	Bookkeeping     bool // a migration tool's own table
+	NoRollback      bool // MyISAM and kin
+	Inherited       bool // other tables INHERIT from it, so its own rows are read with ONLY
+}
+
+// FullName is the table's name as users write it: with its namespace, unless that is the default.
+func (t *Table) FullName() string {
+	if t.Namespace == "" {
+		return t.Name
+	}
+	return t.Namespace + "." + t.Name
+}
+
+// Column is one column of a table.
+type Column struct {
+	Name    string
+	Index   int // in Table.Columns
+	Pos     diag.Pos
+	Type    *expr.Type
+	NotNull bool
+	Default *expr.Expr
+	// Generated computes the column, which is then never written.
+	Generated *expr.Expr
+	// AutoIncrement is set where a counter or sequence supplies the default.
+	AutoIncrement  bool
+	IdentityAlways bool
+	// Sequence is the quoted name of the sequence in a nextval default. It is empty for a serial
+	// or identity column, which owns its sequence.
+	Sequence string
+	OnUpdate bool // ON UPDATE CURRENT_TIMESTAMP
+}
+
+// Key keeps two rows from agreeing on all of its parts.
+type Key struct {
+	Name             string
+	Pos              diag.Pos
+	Primary          bool
+	Parts            []KeyPart
+	Where            *expr.Expr // of a partial index
+	NullsNotDistinct bool
+	Exclusion        bool
+	Deferrable       bool
+}
+
+// KeyPart is a column or expression of a key.
+type KeyPart struct {
+	Expr      *expr.Expr // a bound Column for a plain part
+	Prefix    int        // only this many leading characters count; 0 for all
+	Collation expr.Collation
+	Overlaps  bool // an exclusion constraint's &&: two rows agree where the ranges overlap
+}
+
+// ForeignKey makes Columns of Child point at References of Parent.
+type ForeignKey struct {
+	Name                string
+	Pos                 diag.Pos
+	Child, Parent       *Table
+	Columns, References []*Column
+	OnDelete            Action
+	Deferrable          bool
+	MatchFull           bool
+	Undeclared          bool // from the features file; the engine does not know it
+}
+
+// Action is what deleting a parent row does to its children.
+type Action uint8
+
+// The actions.
+const (
+	Restrict Action = iota
+	Cascade
+	SetNull
+	SetDefault
+)
+
+// Check is an expression that must not be false.
+type Check struct {
+	Name string
+	Pos  diag.Pos
+	Expr *expr.Expr
+}
+
+// Trigger is a trigger or a rewrite rule.
+type Trigger struct {
+	Name                         string
+	Pos                          diag.Pos
+	OnInsert, OnUpdate, OnDelete bool
+	// Inserts are the tables that its body, or a function that it calls, inserts into.
+	Inserts []*Table
+}

@@ -1,0 +1,53 @@
+// Package solve is the one value solver, for CHECKs and users' rules alike: SAT over the atoms of
+// expressions, and interval, linear and string reasoning over their columns.
+package solve
+
+import (
+	"github.com/twdb/twdb/sat"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// Draft is a record whose values are still being chosen.
+type Draft struct {
+	// Configuration is what the record must hold. A feature at sat.Any may take any of its values.
+	Configuration sat.Configuration
+	// Rows has every row after its parents.
+	Rows []DraftRow
+}
+
+// DraftRow is one row of a Draft.
+type DraftRow struct {
+	Node int
+	// Extra marks the second and later children under a count, and the rows that only they reach.
+	// They obey every constraint, but need not hold the configuration's values.
+	Extra bool
+	// Links are its foreign keys on the tree that are not NULL.
+	Links []Link
+	// Values are proposals going in, and the solution coming out, generated columns included.
+	Values schema.Row
+	// Fixed marks the values that must stay as they are.
+	Fixed []bool
+	// Existing marks a row that the engine has already accepted: all its values stay, and its
+	// table's CHECKs are not tried again.
+	Existing bool
+	// Also are further conditions on this row alone, in its engine's dialect, that must be true.
+	// Like a CHECK, they refer to it as node 0.
+	Also []*expr.Expr
+}
+
+// Link points a row at its parent along an edge of the tree.
+type Link struct {
+	Edge   int
+	Parent int // in Draft.Rows
+}
+
+// Verdict is the solver's answer.
+type Verdict uint8
+
+// The verdicts. Invalid is proved; Undecided is a bounded search that found nothing.
+const (
+	Valid Verdict = iota
+	Invalid
+	Undecided
+)
