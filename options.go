@@ -1,0 +1,82 @@
+package twdb
+
+import (
+	"io"
+	"time"
+
+	"github.com/twdb/twdb/cover"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// Options are the inputs of every entry. Each ignores the fields that do not concern it, and the
+// zero value of a field is its default.
+type Options struct {
+	// Schema is a SQL file or a folder of migrations. With DB it is optional.
+	Schema string
+	// Features is a features file, or a PICT, UVL or DIMACS model. Without it, features are inferred.
+	Features string
+	// DB is a database URL, a SQLite path, or env:NAME.
+	DB string
+	// Dialect is otherwise taken from DB, else from the schema's syntax, else SQLite.
+	Dialect expr.Dialect
+	// Strength is otherwise the features file's, else 2.
+	Strength int
+	// Include and Exclude are table globs. Required parents come along.
+	Include, Exclude []string
+
+	// Seed picks among equally good answers; 0 means 1.
+	Seed     uint64
+	Effort   cover.Effort
+	Strategy cover.Strategy
+	// Time bounds each search by the clock in place of Effort, so the answer is not reproducible.
+	Time time.Duration
+	// Workers is the number of goroutines; 0 means one for each core.
+	Workers int
+	// Executor runs the search's jobs somewhere other than on goroutines.
+	Executor cover.Executor
+
+	// Out is a file or folder to write to. With DB as well, the database is only read.
+	Out string
+	// Output is written to where there is neither DB nor Out.
+	Output io.Writer
+	// Format is sql, csv, tsv, jsonl or xlsx; otherwise it follows Out's extension.
+	Format string
+	// Statements is split, whole or partial. The default is split for SQL written from a
+	// features file, else whole.
+	Statements string
+	// WithSchema puts the DDL before the rows.
+	WithSchema bool
+	// Rows are final row counts, each "N" for every table or "table=N".
+	Rows []string
+	// Extend is a CSV file of earlier configurations, which Generate keeps.
+	Extend string
+
+	// Reset deletes the selected tables' rows first, in the same transaction.
+	Reset bool
+	// Confirm is asked before a reset, and before adding to a remote database that holds rows.
+	// If it is nil or returns false, nothing is changed.
+	Confirm func(Question) bool
+
+	// OnTarget is told which database is about to be used, without its password.
+	OnTarget func(target string)
+	// Progress is told of work under way, from any goroutine.
+	Progress func(cover.Progress)
+}
+
+// Question asks whether to go on with something that is hard to take back.
+type Question struct {
+	Target string
+	// Reset is set where Rows are about to be deleted; otherwise the target is remote and holds them.
+	Reset bool
+	Rows  map[string]int64
+}
+
+// search returns the options for one of so many covering problems.
+func (o *Options) search(share int) cover.Options {
+	return cover.Options{
+		Seed: o.seed(), Strategy: o.Strategy, Effort: o.Effort, Share: share, Time: o.Time / time.Duration(max(share, 1)),
+		Workers: o.Workers, Executor: o.Executor, Progress: o.Progress,
+	}
+}
+
+func (o *Options) seed() uint64 { return max(o.Seed, 1) }
