@@ -14,6 +14,8 @@ type Draft struct {
 	Configuration sat.Configuration
 	// Rows has every row after its parents.
 	Rows []DraftRow
+	// Require indexes the Tree.Require conditions that must be true of this record.
+	Require []int
 }
 
 // DraftRow is one row of a Draft.
