@@ -1,0 +1,46 @@
+package featuremodel
+
+import (
+	"context"
+	"errors"
+
+	"github.com/twdb/twdb/internal/textfile"
+	"github.com/twdb/twdb/schema"
+)
+
+// Options are what a model depends on besides its file.
+type Options struct {
+	Schema *schema.Schema // nil for a model of configurations only
+	// Existing supplies the values of an explicit auto on a foreign key. If nil, the seed rows do.
+	Existing schema.Existing
+	Strength int // 0 for the file's, or else 2
+	// Include and Exclude are globs over table names.
+	Include, Exclude []string
+	// Rows are final row counts, each "N" for every table or "table=N". They override the file's.
+	Rows []string
+}
+
+// Load reads the model at path, in the format that its extension names, and binds it to the
+// schema. With no path it infers the model. Foreign keys that the file declares under references
+// are added to the schema's tables. All faults in the input are reported at once.
+func Load(ctx context.Context, path string, opts Options) (*Model, error) {
+	if path == "" {
+		return bind(ctx, &spec{infer: true}, opts)
+	}
+	text, err := textfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	s, err := read(path, text, opts)
+	if err != nil {
+		return nil, err
+	}
+	return bind(ctx, s, opts)
+}
+
+// Inferred returns the features file that states the inferred model.
+func Inferred(Options) (string, error) { return "", errors.New("not built yet") }
+
+func bind(context.Context, *spec, Options) (*Model, error) { return nil, errors.New("not built yet") }
+
+func readYAML(string, string) (*spec, error) { return nil, errors.New("not built yet") }

@@ -1,0 +1,107 @@
+package featuremodel
+
+import (
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// spec is a model as its file states it: names are not yet looked up, and values are still text.
+// Every reader makes one, and binding turns it into the Model.
+type spec struct {
+	strength int // 0 where the file gives none
+	features []featureSpec
+	// constraints have an unbound Expr, or Clauses whose literals index features and their values.
+	constraints []*Constraint
+	groups      []groupSpec
+	require     []requireSpec
+
+	roles      []roleSpec
+	references []referenceSpec
+	joins      []word
+	fills      []fillSpec
+	rows       []rowsSpec
+	infer      bool
+	local      bool // scope: local
+}
+
+// word is a piece of a file's text, with its place.
+type word struct {
+	text string
+	pos  diag.Pos
+}
+
+// featureSpec declares one feature.
+type featureSpec struct {
+	kind  FeatureKind // a count is declared as a ColumnFeature named count(child)
+	table word        // a table or a role; empty without a schema, and for scenarios and relations
+	name  word
+	auto  bool // the schema supplies the values
+	// values are a column's values, a scenario's conditions or a relation's distances.
+	values []valueSpec
+	holds  *expr.Expr // of a relation
+	// typ is the type of a feature without a schema. Where it is nil, the values decide: integers,
+	// decimals, booleans, dates or else text.
+	typ *expr.Type
+}
+
+// valueForm is the way in which a value is written.
+type valueForm uint8
+
+const (
+	literalForm valueForm = iota // text
+	nullForm
+	notForm   // none of except
+	rangeForm // from min to max, of which one may be nil
+	whereForm // where, with text as its label
+)
+
+// valueSpec declares one value of a feature.
+type valueSpec struct {
+	word
+	form     valueForm
+	quoted   bool // without a schema, a quoted literal is text whatever it looks like
+	min, max *word
+	except   []valueSpec
+	where    *expr.Expr
+	weight   int
+	aliases  []string
+}
+
+// groupSpec asks for its own strength among some features, named as Feature.Name has them.
+type groupSpec struct {
+	pos      diag.Pos
+	features []word
+	strength int // 0 for the model's
+}
+
+// requireSpec is a record that must appear.
+type requireSpec struct {
+	pos  diag.Pos
+	pins []pinSpec
+}
+
+// pinSpec gives a feature, or any other column, its value in a required record.
+type pinSpec struct {
+	name  word
+	value valueSpec
+}
+
+// roleSpec names the row that a foreign key, written table.column, points at.
+type roleSpec struct{ name, key word }
+
+// referenceSpec declares a foreign key that the schema lacks.
+type referenceSpec struct{ from, to word }
+
+// fillSpec is a Fill whose column and values are not yet bound.
+type fillSpec struct {
+	column word
+	fill   Fill
+	values []valueSpec
+	spread bool // a spread over parents is given, even if the uniform one
+}
+
+// rowsSpec asks for a table's final number of rows; with no table, for every table's.
+type rowsSpec struct {
+	table word
+	count int64
+}

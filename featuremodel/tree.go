@@ -1,0 +1,120 @@
+package featuremodel
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// Subtree returns the smallest subtree that holds the features, whose inner join is their tuples'
+// join. Each node but the first is joined to an earlier one by the edge before it: edges[i] brings
+// in nodes[i+1].
+func (t *Tree) Subtree(features []int) (nodes, edges []int) {
+	var wanted []int
+	for _, f := range features {
+		wanted = append(wanted, t.Features[f].Nodes...)
+	}
+	return t.Span(wanted)
+}
+
+// Span is Subtree for the smallest subtree that holds the wanted nodes. It starts at the least of them.
+func (t *Tree) Span(wanted []int) (nodes, edges []int) {
+	if len(wanted) == 0 {
+		return nil, nil
+	}
+	root := slices.Min(wanted)
+	if root == slices.Max(wanted) {
+		return []int{root}, nil
+	}
+	touching := make([][]int, len(t.Nodes))
+	for i, e := range t.Edges {
+		touching[e.Child] = append(touching[e.Child], i)
+		touching[e.Parent] = append(touching[e.Parent], i)
+	}
+	order, via := []int{root}, make([]int, len(t.Nodes))
+	via[root] = -1
+	for i := 0; i < len(order); i++ {
+		for _, e := range touching[order[i]] {
+			if e != via[order[i]] {
+				next := t.Edges[e].Across(order[i])
+				via[next] = e
+				order = append(order, next)
+			}
+		}
+	}
+	needed := make([]bool, len(t.Nodes))
+	for _, n := range wanted {
+		for ; n != root && !needed[n]; n = t.Edges[via[n]].Across(n) {
+			needed[n] = true
+		}
+	}
+	nodes = []int{root}
+	for _, n := range order {
+		if needed[n] {
+			nodes, edges = append(nodes, n), append(edges, via[n])
+		}
+	}
+	return nodes, edges
+}
+
+// Across returns the node at the edge's other end.
+func (e Edge) Across(node int) int { return e.Child + e.Parent - node }
+
+// Classify returns which value of feature f the rows hold: its index, Other or Absent. The rows are
+// by node, and nil where the node is absent. A count cannot be read from them; see ClassifyCount.
+func (t *Tree) Classify(f int, rows [][]expr.Value) int {
+	feature := t.Features[f]
+	for _, n := range feature.Nodes {
+		if rows[n] == nil {
+			return feature.Absent()
+		}
+	}
+	return 0
+}
+
+// ClassifyCount returns which value of a count feature n children make: its index, or Other.
+func (f *Feature) ClassifyCount(n int64) int {
+	if i := slices.IndexFunc(f.Values, func(v Value) bool { return v.Literal.N == n }); i >= 0 {
+		return i
+	}
+	return f.Other()
+}
+
+// Label returns a value as shown to users, hidden ones included.
+func (f *Feature) Label(value int) string {
+	switch value {
+	case f.Other():
+		return "(other)"
+	case f.Absent():
+		return "(absent)"
+	}
+	return f.Values[value].Label
+}
+
+// Describe writes a value of a feature as users do: orders.status=paid.
+func (t *Tree) Describe(feature, value int) string {
+	f := t.Features[feature]
+	return f.Name + "=" + f.Label(value)
+}
+
+// Feature returns the index of the feature with this name, or else of the one that has it but for case.
+func (t *Tree) Feature(name string) (int, bool) {
+	if i := slices.IndexFunc(t.Features, func(f *Feature) bool { return f.Name == name }); i >= 0 {
+		return i, true
+	}
+	i := slices.IndexFunc(t.Features, func(f *Feature) bool { return strings.EqualFold(f.Name, name) })
+	return i, i >= 0
+}
+
+// Find is the inverse of Describe. It also takes a literal that one of the feature's classes holds.
+func (t *Tree) Find(text string) (feature, value int, err error) {
+	return 0, 0, diag.Errorf(diag.Pos{}, "not built yet")
+}
+
+// FindValue returns the index of the value of feature f that text names: by its label, by an alias,
+// or as a literal that it holds.
+func (t *Tree) FindValue(f int, text string) (int, error) {
+	return 0, diag.Errorf(diag.Pos{}, "not built yet")
+}
