@@ -16,6 +16,9 @@ type Problem struct {
 	Covered []sat.Configuration
 	// Fixed are rows, perhaps partial, that are completed and come first in the answer.
 	Fixed []sat.Configuration
+	// Weights, if not nil, has for each feature nil or a positive weight for each value: a
+	// preference where coverage leaves the choice free.
+	Weights [][]int
 }
 
 // Set asks for every valid tuple of Strength values among Features, or of all of them if they are
@@ -54,6 +57,11 @@ const (
 	Extremal
 )
 
+// Strategies are the strategies' names, in order.
+var Strategies = []string{"auto", "divide", "column", "row", "anneal", "extremal"}
+
+func (s Strategy) String() string { return Strategies[s] }
+
 // Effort is an amount of work, counted in steps and so reproducible.
 type Effort uint8
 
@@ -63,6 +71,11 @@ const (
 	Fast
 	Best
 )
+
+// Efforts are the efforts' names, in order.
+var Efforts = []string{"normal", "fast", "best"}
+
+func (e Effort) String() string { return Efforts[e] }
 
 // Progress is a report on work under way.
 type Progress struct {

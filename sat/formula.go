@@ -2,11 +2,29 @@
 // cores. It is the only importer of gini.
 package sat
 
+import "slices"
+
 // Any stands for "no value chosen" in a Configuration.
 const Any = -1
 
 // Configuration has the index of a value for each feature, or Any.
 type Configuration []int32
+
+// Blank returns a configuration of n features with no value chosen.
+func Blank(n int) Configuration {
+	return slices.Repeat(Configuration{Any}, n)
+}
+
+// Tuple returns the values that are chosen.
+func (c Configuration) Tuple() Tuple {
+	var t Tuple
+	for f, v := range c {
+		if v != Any {
+			t = append(t, Choice{f, int(v)})
+		}
+	}
+	return t
+}
 
 // Choice is one value of one feature.
 type Choice struct {
@@ -32,6 +50,67 @@ type Formula struct {
 	Domains []Domain
 	Aux     int
 	Rules   []Rule
+
+	first []Lit // each feature's first variable, then the first auxiliary one
+}
+
+// NewFormula returns a formula with no rules.
+func NewFormula(domains []Domain) *Formula {
+	return &Formula{Domains: domains, first: firstVariables(domains)}
+}
+
+func firstVariables(domains []Domain) []Lit {
+	first := make([]Lit, len(domains)+1)
+	first[0] = 1
+	for i, d := range domains {
+		first[i+1] = first[i] + Lit(d.Size+d.Hidden)
+	}
+	return first
+}
+
+// Lit is the variable that says that the feature has the value. It is safe for concurrent use only
+// on a formula from NewFormula or Clone.
+func (f *Formula) Lit(feature, value int) Lit {
+	if len(f.first) != len(f.Domains)+1 {
+		f.first = firstVariables(f.Domains)
+	}
+	return f.first[feature] + Lit(value)
+}
+
+// NewAux adds an auxiliary variable.
+func (f *Formula) NewAux() Lit {
+	f.Aux++
+	return f.Lit(len(f.Domains), f.Aux-1)
+}
+
+// Add adds a rule, and keeps its clauses without copying them.
+func (f *Formula) Add(cause Cause, clauses ...[]Lit) {
+	f.Rules = append(f.Rules, Rule{cause, clauses})
+}
+
+// Forbid adds the rule that no configuration holds the tuple.
+func (f *Formula) Forbid(cause Cause, tuple Tuple) {
+	clause := make([]Lit, len(tuple))
+	for i, c := range tuple {
+		clause[i] = -f.Lit(c.Feature, c.Value)
+	}
+	f.Add(cause, clause)
+}
+
+// Clone returns a formula to which rules can be added without changing f.
+func (f *Formula) Clone() *Formula {
+	clone := NewFormula(slices.Clone(f.Domains))
+	clone.Aux, clone.Rules = f.Aux, slices.Clone(f.Rules)
+	return clone
+}
+
+// Causes returns the causes of the rules with these indexes.
+func (f *Formula) Causes(rules []int) []Cause {
+	causes := make([]Cause, len(rules))
+	for i, r := range rules {
+		causes[i] = f.Rules[r].Cause
+	}
+	return causes
 }
 
 // Rule is the clauses that one cause gives rise to. Cores are sets of rules.
