@@ -1,0 +1,13 @@
+// Command twdb fills SQL databases with the fewest records that cover every valid combination of
+// the values that matter.
+package main
+
+import (
+	"os"
+
+	"github.com/twdb/twdb/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}

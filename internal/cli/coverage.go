@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math/big"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/twdb/twdb"
+)
+
+func (a *app) coverageCommand() *cobra.Command {
+	var least percentage
+	cmd := &cobra.Command{
+		Use:   "coverage --db URL [--features FILE] [--min PERCENT]",
+		Short: "Measure which combinations a database holds, and list the missing ones",
+		Long: `Coverage measures the t-wise coverage of any database, by the queries that verify a load. It
+changes nothing. It also reports rows that break the features file's constraints, and stored
+values that the model lacks. Without --features, features are inferred from the schema.`,
+		Example: "  twdb coverage --db env:TEST_DATABASE_URL --features features.yaml --min 100",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.summarise(cmd, twdb.Measure, func(s *twdb.Summary) error {
+				a.describeCoverage(s)
+				return least.check(s.Tuples)
+			})
+		},
+	}
+	a.dbFlag(cmd)
+	a.featureFlags(cmd)
+	cmd.Flags().Var(&least, "min", "exit 1 if less than `PERCENT` of the valid tuples that are not blocked is covered")
+	a.schemaFlags(cmd)
+	a.workersFlag(cmd)
+	a.summaryFlags(cmd)
+	cmd.MarkFlagsOneRequired("db")
+	return cmd
+}
+
+// percentage is a flag for a share, kept exact so that nothing passes by being rounded up.
+type percentage struct {
+	text  string
+	value big.Rat
+}
+
+func (p *percentage) Set(text string) error {
+	p.text = strings.TrimSuffix(text, "%")
+	// Rat would also take exponents, which can be made to fill the memory.
+	if strings.Trim(p.text, "0123456789.") == "" {
+		if _, ok := p.value.SetString(p.text); ok && p.value.Cmp(big.NewRat(100, 1)) <= 0 {
+			return nil
+		}
+	}
+	return errors.New("give a number from 0 to 100")
+}
+
+func (p *percentage) String() string { return p.text }
+func (p *percentage) Type() string   { return "percent" }
+
+// check returns an error if coverage is below p.
+func (p *percentage) check(t twdb.Tuples) error {
+	reachable := t.Valid - t.Blocked
+	if reachable == 0 {
+		return nil
+	}
+	share := big.NewRat(t.Covered, reachable)
+	if share.Mul(share, big.NewRat(100, 1)).Cmp(&p.value) >= 0 {
+		return nil
+	}
+	return shortError(fmt.Sprintf("coverage is %s, below --min %s", percent(t.Covered, reachable), p.text))
+}

@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/twdb/twdb/cover"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// featureFlags adds the flags that say what to cover.
+func (a *app) featureFlags(cmd *cobra.Command) {
+	cmd.Flags().SortFlags = false
+	cmd.Flags().StringVar(&a.options.Features, "features", "", "a features `FILE` (YAML), or a PICT, UVL or DIMACS model")
+	cmd.Flags().VarP((*count)(&a.options.Strength), "strength", "t", "cover every combination of `N` values (default: the file's, else 2)")
+}
+
+// schemaFlags adds the flags that say which tables there are.
+func (a *app) schemaFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&a.options.Schema, "schema", "", "the `PATH` of a SQL file or a folder of migrations")
+	choiceFlag(cmd, &a.options.Dialect, "dialect", "otherwise from --db, else from the schema's syntax, else sqlite",
+		option[expr.Dialect]{"sqlite", expr.SQLite}, option[expr.Dialect]{"mysql", expr.MySQL}, option[expr.Dialect]{"postgres", expr.Postgres})
+	flags.StringSliceVar(&a.options.Include, "include", nil, "only the tables that match `GLOB`, and the parents that they need")
+	flags.StringSliceVar(&a.options.Exclude, "exclude", nil, "leave out the tables that match `GLOB`")
+}
+
+func (a *app) dbFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.options.DB, "db", "", "a postgres://, mysql:// or mariadb:// `URL`, a SQLite path, or env:NAME")
+}
+
+// searchFlags adds the flags that say how hard and where to search. A command that has them does
+// its work inside withCluster.
+func (a *app) searchFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Uint64Var(&a.options.Seed, "seed", 1, "`N` picks among equally good answers")
+	choiceFlag(cmd, &a.options.Effort, "effort", "how much work goes into fewer records",
+		option[cover.Effort]{"fast", cover.Fast}, option[cover.Effort]{"normal", cover.Normal}, option[cover.Effort]{"best", cover.Best})
+	flags.Var((*timeLimit)(&a.options.Time), "time", "search for a `DURATION` such as 30s in place of --effort; not reproducible")
+	choiceFlag(cmd, &a.options.Strategy, "strategy", "how to search",
+		option[cover.Strategy]{"auto", cover.Auto}, option[cover.Strategy]{"divide", cover.Divide},
+		option[cover.Strategy]{"column", cover.Column}, option[cover.Strategy]{"row", cover.Row},
+		option[cover.Strategy]{"anneal", cover.Anneal}, option[cover.Strategy]{"extremal", cover.Extremal})
+	a.workersFlag(cmd)
+	a.clusterFlags(cmd)
+}
+
+func (a *app) workersFlag(cmd *cobra.Command) {
+	cmd.Flags().Var((*count)(&a.options.Workers), "workers", "use `N` goroutines (default: one for each core)")
+}
+
+// summaryFlags adds the other forms that a summary can take.
+func (a *app) summaryFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.report, "report", "", "write a self-contained HTML page to `FILE`")
+	cmd.Flags().BoolVar(&a.json, "json", false, "print the summary as JSON on standard output")
+}
+
+// count is a flag for a whole number from 1, whose zero value leaves the default to the library.
+type count int
+
+func (c *count) Set(text string) error {
+	n, err := strconv.ParseInt(text, 10, 32)
+	if err != nil || n < 1 {
+		return errors.New("give a whole number from 1")
+	}
+	*c = count(n)
+	return nil
+}
+
+func (c *count) String() string { return strconv.Itoa(int(*c)) }
+func (c *count) Type() string   { return "int" }
+
+// timeLimit is a flag for a positive duration.
+type timeLimit time.Duration
+
+func (t *timeLimit) Set(text string) error {
+	d, err := time.ParseDuration(text)
+	if err != nil || d <= 0 {
+		return errors.New("give a time with its unit, such as 500ms, 30s or 2m")
+	}
+	*t = timeLimit(d)
+	return nil
+}
+
+func (t *timeLimit) String() string {
+	if *t == 0 {
+		return ""
+	}
+	return time.Duration(*t).String()
+}
+
+func (t *timeLimit) Type() string { return "duration" }
+
+// option is one of the words that a choice takes, with its meaning.
+type option[T comparable] struct {
+	word  string
+	value T
+}
+
+// words returns options that mean themselves.
+func words(list ...string) []option[string] {
+	options := make([]option[string], len(list))
+	for i, word := range list {
+		options[i] = option[string]{word, word}
+	}
+	return options
+}
+
+// choice is a flag that takes one of a few words.
+type choice[T comparable] struct {
+	target  *T
+	options []option[T]
+}
+
+func choiceFlag[T comparable](cmd *cobra.Command, target *T, name, usage string, options ...option[T]) {
+	c := &choice[T]{target, options}
+	cmd.Flags().Var(c, name, fmt.Sprintf("%s: %s", strings.Join(c.words(), ", "), usage))
+	// This fails only for a flag that is unknown or already has its completions.
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.words(), cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (c *choice[T]) words() []string {
+	list := make([]string, len(c.options))
+	for i, o := range c.options {
+		list[i] = o.word
+	}
+	return list
+}
+
+func (c *choice[T]) Set(text string) error {
+	i := slices.Index(c.words(), strings.ToLower(text))
+	if i < 0 {
+		return fmt.Errorf("give one of %s", strings.Join(c.words(), ", "))
+	}
+	*c.target = c.options[i].value
+	return nil
+}
+
+func (c *choice[T]) String() string {
+	for _, o := range c.options {
+		if o.value == *c.target {
+			return o.word
+		}
+	}
+	return ""
+}
+
+func (c *choice[T]) Type() string { return "WORD" }

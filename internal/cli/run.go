@@ -1,0 +1,7 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+func (a *app) runCommand() *cobra.Command {
+	return &cobra.Command{Use: "run", RunE: func(*cobra.Command, []string) error { return usagef("not built yet") }}
+}

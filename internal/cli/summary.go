@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/twdb/twdb"
+)
+
+// shown is the most lines of one list that the summary prints; --json has them all.
+const shown = 12
+
+// entry is Populate, Generate or Measure.
+type entry func(context.Context, twdb.Options) (*twdb.Summary, error)
+
+// summarise runs an entry of the library and gives its summary in each form that was asked for.
+// A run that fell short has a summary too.
+func (a *app) summarise(cmd *cobra.Command, run entry, describe func(*twdb.Summary) error) error {
+	ctx := cmd.Context()
+	a.options.Output = a.stdout
+	a.options.OnTarget = func(target string) { a.notef("database: %s", target) }
+	var summary *twdb.Summary
+	err := a.withCluster(ctx, func() (err error) {
+		defer a.showProgress()()
+		summary, err = run(ctx, a.options)
+		return err
+	})
+	if summary == nil {
+		return err
+	}
+	a.failed = err != nil
+	err = errors.Join(err, describe(summary))
+	if a.json {
+		err = errors.Join(err, a.printJSON(summary))
+	}
+	return err
+}
+
+func (a *app) printJSON(value any) error {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// describeSize says how many records there are, and how far that is from the fewest possible.
+func (a *app) describeSize(s *twdb.Summary, noun string) {
+	size := plural(int64(s.Records), noun)
+	switch {
+	case s.Records == 0:
+	case s.Records <= s.LowerBound:
+		a.notef("%s, the fewest possible", size)
+	default:
+		a.notef("%s; the lower bound is %s", size, number(int64(s.LowerBound)))
+	}
+	if a.options.Time > 0 {
+		a.notef("the search was bounded by the clock, so it is not reproducible")
+	}
+}
+
+func tableLines(rows map[string]int64) []string {
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(rows)) {
+		if rows[name] > 0 {
+			lines = append(lines, fmt.Sprintf("%9s  %s", number(rows[name]), name))
+		}
+	}
+	return lines
+}
+
+func (a *app) describeCoverage(s *twdb.Summary) {
+	t := s.Tuples
+	how := ""
+	switch {
+	case s.Verified:
+		how = ", verified by SQL"
+	case s.Dialect != "":
+		how = ", planned"
+	}
+	if t.Valid == 0 {
+		a.notef("nothing to cover")
+	} else {
+		a.notef("%d-wise coverage: %s of %s (%s)%s", s.Strength, number(t.Covered), plural(t.Valid, "valid tuple"), percent(t.Covered, t.Valid), how)
+	}
+	var others []string
+	for _, part := range []struct {
+		n    int64
+		word string
+	}{{t.Missing, "missing"}, {t.Blocked, "blocked"}, {t.Undecided, "undecided"}, {t.Invalid, "invalid"}} {
+		if part.n > 0 {
+			others = append(others, number(part.n)+" "+part.word)
+		}
+	}
+	if len(others) > 0 {
+		a.notef("other tuples: %s", strings.Join(others, ", "))
+	}
+	a.describeFindings(s)
+}
+
+// describeFindings gives what a user should know beyond the counts.
+func (a *app) describeFindings(s *twdb.Summary) {
+	var blocked, broken, unlisted []string
+	for _, b := range s.Blocked {
+		blocked = append(blocked, fmt.Sprintf("%9s  %s", number(b.Tuples), located(b.Cause, b.Where)))
+	}
+	for _, v := range s.Violations {
+		broken = append(broken, fmt.Sprintf("%9s  %s", number(v.Rows), located(v.Constraint, v.Where)))
+	}
+	for _, feature := range slices.Sorted(maps.Keys(s.Unlisted)) {
+		unlisted = append(unlisted, feature+": "+strings.Join(s.Unlisted[feature], ", "))
+	}
+	a.section("tuples blocked, by cause:", blocked)
+	a.section("joined rows that break a constraint:", broken)
+	a.section("stored values that the model lacks:", unlisted)
+	a.section("not checked, because only the engine can judge them:", s.Unchecked)
+	for _, note := range s.Notes {
+		a.notef("note: %s", note)
+	}
+}
+
+func (a *app) section(title string, lines []string) {
+	if len(lines) > 0 {
+		a.notef("%s", title)
+		a.list(lines)
+	}
+}
+
+func (a *app) list(lines []string) {
+	for i, line := range lines {
+		if i == shown && len(lines) > shown+1 {
+			a.notef("  ... and %s more; --json lists them all", number(int64(len(lines)-i)))
+			break
+		}
+		a.notef("  %s", line)
+	}
+}
