@@ -14,12 +14,17 @@ type Model struct {
 	Strength int
 	// Tables are the tables to fill: those selected, and the parents that they need.
 	Tables []*schema.Table
+	// Along are those of Tables that were not selected, and only came along as parents.
+	Along map[*schema.Table]bool
 	// Trees are covered apart, named ones first. A model without a schema has one tree of one
 	// node, whose made-up table has a column for each feature that is not a scenario or relation.
 	Trees []*Tree
 	// Fillers has, for each of Tables, a tree with no sets whose node 0 is that table. A row made
 	// from it holds only listed values and obeys the user's constraints.
 	Fillers map[*schema.Table]*Tree
+	// Rules has a tree for each of the user's constraints: the join that it is about, with no
+	// features and only that constraint. Trees and Fillers hold copies wherever it applies.
+	Rules []*Tree
 	// Guarded are the foreign keys where one more child of a shared row could change a count or
 	// a total, or form a pair of siblings that breaks a constraint.
 	Guarded map[*schema.ForeignKey]bool
@@ -33,14 +38,18 @@ type Model struct {
 // 0, with the parents of its foreign keys. Either also has, as Support nodes, the further parents
 // that the user's constraints on its tables reach, so that any record made from it obeys them all.
 type Tree struct {
-	Name        string
-	Inferred    bool
-	Nodes       []Node
-	Edges       []Edge
-	Features    []*Feature
-	Sets        []Set
-	Constraints []*Constraint // the user's; CHECKs and NOT NULL come from the nodes' tables
-	Require     []*Constraint // each is true in at least one record
+	Name     string
+	Inferred bool
+	Nodes    []Node
+	Edges    []Edge
+	Features []*Feature
+	Sets     []Set
+	// Constraints are the user's, and those that keep a record from reaching beyond the tree: a
+	// reference to a table that is left out is NULL. CHECKs and NOT NULL come from the nodes' tables.
+	Constraints []*Constraint
+	// Require are each true in at least one record. One may have an Expr, Clauses of one literal
+	// each that pin counts, or both.
+	Require []*Constraint
 }
 
 // Node is a table or a role.
@@ -83,6 +92,8 @@ type Feature struct {
 	Edge     int            // of a CountFeature
 	Relation *Relation      // of a RelationFeature
 	Values   []Value
+	// Inferred is set where the schema, not the user, chose the values. One that no record can
+	// hold is then dropped, and is no error.
 	Inferred bool
 	// Open is set where a row may hold none of Values.
 	Open bool
@@ -108,7 +119,8 @@ type Value struct {
 }
 
 // Relation is a comparison whose feature's values are distances between its sides. Where the
-// user gave none, the feature has no values until solve chooses them.
+// user gave none, the feature has no values until solve chooses them. Holds is also among the
+// tree's constraints.
 type Relation struct {
 	Holds *expr.Expr
 }
