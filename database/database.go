@@ -1,0 +1,170 @@
+// Package database connects to SQLite, MySQL and PostgreSQL, reads their catalogues, loads rows and
+// measures coverage. It is the only importer of drivers.
+//
+//	db, err := database.Open(ctx, "postgres://me@localhost/shop", database.ReadWrite)
+//	defer db.Close()
+//	tx, err := db.Begin(ctx)
+//	defer tx.Rollback(ctx)
+//	rejected, err := tx.Load(ctx, added, sqlgen.Whole)
+//	err = tx.Commit(ctx)
+package database
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/sqlgen"
+)
+
+// Mode is what a run may do to a database.
+type Mode uint8
+
+// The modes.
+const (
+	ReadOnly Mode = iota
+	ReadWrite
+	Create // ReadWrite, and a SQLite file is made if it is missing
+)
+
+// engine is the SQL that sessions and transactions differ by.
+type engine struct {
+	settings         []string // beyond sqlgen.Session: how values are sent back, and how long a lock is waited for
+	begin, beginRead string
+	lock             []string // the last returns 1 once no other run writes to the database
+	dropOptions      string   // for DROP DATABASE, so that a client left connected does not keep it
+}
+
+var engines = [...]*engine{expr.SQLite: &sqliteEngine, expr.MySQL: &mysqlEngine, expr.Postgres: &postgresEngine}
+
+// runWait is how long a run waits for another to finish with a server's database.
+const runWait = time.Minute
+
+// DB is an open database.
+type DB struct {
+	*target
+	mode    Mode
+	first   session // holds the lock that keeps other runs out
+	created bool    // the SQLite file was not there before
+}
+
+// Open connects to a database: a URL, a SQLite path, or env:NAME. Unless the mode is ReadOnly, it
+// waits for any other run on that database to Close; on SQLite, Begin does the waiting.
+func Open(ctx context.Context, name string, mode Mode) (*DB, error) {
+	target, err := parseTarget(name)
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{target: target, mode: mode}
+	if _, err := os.Stat(db.path); db.path != "" && errors.Is(err, fs.ErrNotExist) {
+		if mode != Create {
+			return nil, usage("%s does not exist", db.path).Hint("twdb populate creates it, given --schema")
+		}
+		db.created = true
+	}
+	if db.first, err = db.connect(ctx); err != nil {
+		return nil, err
+	}
+	if err := db.lock(ctx); err != nil {
+		db.first.close()
+		return nil, fmt.Errorf("lock %s: %w", db, err)
+	}
+	return db, nil
+}
+
+// connect returns a new session with its settings pinned.
+func (db *DB) connect(ctx context.Context) (session, error) {
+	s, err := db.dial(ctx, db.mode)
+	if err != nil {
+		return nil, fmt.Errorf("connect to %s: %w", db, explain(ctx, err))
+	}
+	if err := execAll(ctx, s, slices.Concat(sqlgen.Session(db.dialect), engines[db.dialect].settings)...); err != nil {
+		s.close()
+		return nil, fmt.Errorf("connect to %s: %w", db, err)
+	}
+	return s, nil
+}
+
+// lock polls, because a session that waits inside a statement holds a snapshot, and the other run's
+// CREATE INDEX CONCURRENTLY would wait for that in turn.
+func (db *DB) lock(ctx context.Context) error {
+	steps := engines[db.dialect].lock
+	if db.mode == ReadOnly || steps == nil {
+		return nil
+	}
+	if err := execAll(ctx, db.first, steps[:len(steps)-1]...); err != nil {
+		return err
+	}
+	for deadline := time.Now().Add(runWait); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		if got, err := single(ctx, db.first, steps[len(steps)-1]); err != nil || text(got) == "1" {
+			return err
+		}
+	}
+	return errors.New("another twdb run has been writing to it for a minute; try again when that ends")
+}
+
+// Dialect returns the database's engine.
+func (db *DB) Dialect() expr.Dialect { return db.dialect }
+
+// String names the database without its password.
+func (db *DB) String() string { return db.shown }
+
+// Local reports whether the database is a file, or is reached by loopback or a socket.
+func (db *DB) Local() bool { return db.local }
+
+// File returns the path of a SQLite database, and is empty for a server.
+func (db *DB) File() string { return db.path }
+
+// Close lets other runs in. A SQLite file that Open made is removed if it holds nothing.
+func (db *DB) Close() error {
+	unused := false
+	if db.created {
+		objects, err := single(context.Background(), db.first, "SELECT count(*) FROM sqlite_schema WHERE name NOT LIKE 'sqlite^_%' ESCAPE '^'")
+		unused = err == nil && objects.N == 0
+	}
+	db.first.close()
+	if unused {
+		return os.Remove(db.path)
+	}
+	return nil
+}
+
+// Scratch makes an empty database with a name of its own on the same server. It returns that
+// database's URL, password included, and a function that drops it. It may be called from many goroutines.
+func (db *DB) Scratch(ctx context.Context) (address string, drop func(context.Context) error, err error) {
+	u, err := url.Parse(db.url)
+	if err != nil || db.dialect == expr.SQLite {
+		return "", nil, usage("%s is not a URL of one server, so no scratch database can be made beside it", db)
+	}
+	name := "twdb_" + strings.ToLower(rand.Text())
+	query := u.Query()
+	query.Del("dbname")
+	u.Path, u.RawQuery = "/"+name, strings.ReplaceAll(query.Encode(), "+", "%20")
+	run := func(ctx context.Context, statement string) error {
+		// An interrupt must not leave it unknown whether the database exists.
+		ctx = context.WithoutCancel(ctx)
+		s, err := db.connect(ctx)
+		if err != nil {
+			return err
+		}
+		defer s.close()
+		if err := s.exec(ctx, statement); err != nil {
+			return fmt.Errorf("%s on %s: %w", statement, db, err)
+		}
+		return nil
+	}
+	if err := run(ctx, "CREATE DATABASE "+name); err != nil {
+		return "", nil, err
+	}
+	return u.String(), func(ctx context.Context) error {
+		return run(ctx, "DROP DATABASE "+name+engines[db.dialect].dropOptions)
+	}, nil
+}

@@ -1,0 +1,148 @@
+package database
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"database/sql"
+	"maps"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+
+	"github.com/twdb/twdb/schema/expr"
+)
+
+var mysqlEngine = engine{
+	begin:     "START TRANSACTION",
+	beginRead: "START TRANSACTION READ ONLY, WITH CONSISTENT SNAPSHOT",
+	settings: []string{
+		"SET SESSION div_precision_increment = 30, sql_select_limit = 18446744073709551615, sql_big_selects = 1," +
+			" sql_auto_is_null = 0, sql_quote_show_create = 1, autocommit = 1, lock_wait_timeout = 10, innodb_lock_wait_timeout = 10",
+	},
+	// A lock's name is for the whole server, and at most 64 characters.
+	lock: []string{"SELECT GET_LOCK(CONCAT('twdb ', LEFT(DATABASE(), 59)), 0)"},
+}
+
+func parseMySQL(text string) (*target, error) {
+	u, err := url.Parse(text)
+	if err != nil || u.Opaque != "" || strayPassword(text) {
+		return nil, unreadableURL()
+	}
+	config := mysql.NewConfig()
+	config.Net, config.Addr, config.DBName = "tcp", hostPort(u, "3306"), strings.TrimPrefix(u.Path, "/")
+	config.User = u.User.Username()
+	config.Passwd, _ = u.User.Password()
+	config.Timeout, config.Logger = connectTimeout, &mysql.NopLogger{}
+	config.MaxAllowedPacket = 0 // ask the server
+	if err := mysqlParameters(config, u); err != nil {
+		return nil, err
+	}
+	if config.DBName == "" {
+		return nil, usage("the MySQL URL names no database").Hint("use mysql://USER@HOST/DATABASE")
+	}
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return nil, usage("%v", err)
+	}
+	return &target{
+		dialect: expr.MySQL, url: text, local: config.Net == "unix" || isLocal(cmp.Or(u.Hostname(), "localhost")),
+		shown: show("mysql", config.User, config.Addr, config.DBName),
+		dial: func(ctx context.Context, _ Mode) (session, error) {
+			// The driver's own timeout covers the dial, but not a server that never greets.
+			ctx, cancel := context.WithTimeout(ctx, config.Timeout)
+			defer cancel()
+			return newSQLSession(ctx, sql.OpenDB(connector))
+		},
+	}, nil
+}
+
+// mysqlParameters applies a URL's parameters under the names that the stock client, the Go driver
+// and JDBC give them. It refuses the unknown: a misspelt demand for TLS must not go unheard.
+func mysqlParameters(config *mysql.Config, u *url.URL) error {
+	query, err := url.ParseQuery(u.RawQuery)
+	if err != nil {
+		return unreadableURL()
+	}
+	files, mode := map[string]string{}, ""
+	for _, key := range slices.Sorted(maps.Keys(query)) {
+		value := query.Get(key)
+		switch name := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(key)); name {
+		case "user":
+			config.User = value
+		case "password":
+			config.Passwd = value
+		case "socket", "unixsocket":
+			config.Net, config.Addr = "unix", value
+		case "tls", "ssl", "sslmode", "usessl":
+			mode = strings.ReplaceAll(strings.ToLower(value), "_", "-")
+		case "sslca", "sslcert", "sslkey":
+			files[name] = value
+		case "timeout":
+			if config.Timeout, err = time.ParseDuration(value); err != nil {
+				return usage("the URL's timeout is not a duration such as 5s")
+			}
+		case "allowcleartextpasswords":
+			config.AllowCleartextPasswords = value == "true"
+		case "charset", "collation", "parsetime", "loc", "multistatements", "servertimezone", "characterencoding":
+			// An application's settings for its own sessions; twdb pins its own.
+		default:
+			return usage("the MySQL URL has a parameter that twdb does not know").
+				Hint("it knows user, password, socket, timeout, ssl-mode, ssl-ca, ssl-cert, ssl-key and allowCleartextPasswords")
+		}
+	}
+	if mode == "" && files["sslca"] != "" {
+		mode = "verify-ca"
+	} else if mode == "" && len(files) == 0 && (config.Net == "unix" || isLocal(cmp.Or(u.Hostname(), "localhost"))) {
+		mode = "disabled"
+	}
+	config.AllowFallbackToPlaintext = mode == "" || mode == "preferred"
+	config.TLS, err = mysqlTLS(mode, files)
+	return err
+}
+
+func mysqlTLS(mode string, files map[string]string) (*tls.Config, error) {
+	config := &tls.Config{}
+	if path := files["sslca"]; path != "" {
+		pem, err := os.ReadFile(path)
+		if err != nil {
+			return nil, usage("ssl-ca: %v", err)
+		}
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, usage("ssl-ca: %s holds no PEM certificate", path)
+		}
+	}
+	if files["sslcert"]+files["sslkey"] != "" {
+		pair, err := tls.LoadX509KeyPair(files["sslcert"], files["sslkey"])
+		if err != nil {
+			return nil, usage("ssl-cert and ssl-key: %v", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	switch mode {
+	case "disabled", "disable", "false":
+		return nil, nil
+	case "", "preferred", "required", "require", "skip-verify":
+		config.InsecureSkipVerify = true
+	case "verify-ca":
+		// The chain is checked, and the host's name is not.
+		config.InsecureSkipVerify = true
+		config.VerifyConnection = func(state tls.ConnectionState) error {
+			options := x509.VerifyOptions{Roots: config.RootCAs, Intermediates: x509.NewCertPool()}
+			for _, certificate := range state.PeerCertificates[1:] {
+				options.Intermediates.AddCert(certificate)
+			}
+			_, err := state.PeerCertificates[0].Verify(options)
+			return err
+		}
+	case "verify-identity", "verify-full", "true":
+	default:
+		return nil, usage("the URL's ssl-mode is not one of DISABLED, PREFERRED, REQUIRED, VERIFY_CA and VERIFY_IDENTITY")
+	}
+	return config, nil
+}

@@ -1,0 +1,110 @@
+package database
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/twdb/twdb/schema/expr"
+)
+
+var postgresEngine = engine{
+	// Under a stricter level, rows that an earlier run committed while this one waited would be unseen.
+	begin:     "BEGIN ISOLATION LEVEL READ COMMITTED",
+	beginRead: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+	settings: []string{
+		"SET DateStyle = 'ISO'", "SET bytea_output = 'hex'", "SET extra_float_digits = 3",
+		// Compiling a query of many CASEs takes longer than running it.
+		"SET jit = off",
+		"SELECT set_config('lock_timeout', '10s', false) WHERE current_setting('lock_timeout') = '0'",
+	},
+	// The lock belongs to a transaction, so that a connection pooler cannot keep it. Its key is "twdb".
+	lock:        []string{"BEGIN ISOLATION LEVEL READ COMMITTED", "SELECT pg_try_advisory_xact_lock(1953981538)::int"},
+	dropOptions: " WITH (FORCE)",
+}
+
+func parsePostgres(url string) (*target, error) {
+	if strayPassword(url) || !strings.Contains(url, "://") {
+		return nil, unreadableURL()
+	}
+	config, err := pgconn.ParseConfig(url)
+	if err != nil {
+		// Only a fault in a file that the URL names is sure not to quote the URL.
+		if file, ok := errors.AsType[*fs.PathError](err); ok {
+			return nil, usage("%v", file)
+		}
+		return nil, unreadableURL()
+	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
+	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "twdb")
+	// Prisma's URLs name the namespace so.
+	if namespace, ok := config.RuntimeParams["schema"]; ok {
+		delete(config.RuntimeParams, "schema")
+		config.RuntimeParams["search_path"] = `"` + strings.ReplaceAll(namespace, `"`, `""`) + `"`
+	}
+	local := isLocal(config.Host)
+	for _, fallback := range config.Fallbacks {
+		local = local && isLocal(fallback.Host)
+	}
+	address := net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))
+	return &target{
+		dialect: expr.Postgres, url: url, local: local,
+		shown: show("postgres", config.User, address, cmp.Or(config.Database, config.User)),
+		dial: func(ctx context.Context, _ Mode) (session, error) {
+			conn, err := pgconn.ConnectConfig(ctx, config.Copy())
+			if err != nil {
+				return nil, err
+			}
+			return pgSession{conn}, nil
+		},
+	}, nil
+}
+
+// pgSession is a session over PostgreSQL's simple protocol, in which every value is text.
+type pgSession struct{ conn *pgconn.PgConn }
+
+func (s pgSession) exec(ctx context.Context, statement string) error {
+	return explain(ctx, s.conn.Exec(ctx, statement).Close())
+}
+
+func (s pgSession) query(ctx context.Context, statement string, each func([]expr.Value) error) error {
+	var (
+		results = s.conn.Exec(ctx, statement)
+		row     []expr.Value
+		err     error
+	)
+	for err == nil && results.NextResult() {
+		rows := results.ResultReader()
+		for err == nil && rows.NextRow() {
+			row = row[:0]
+			for _, value := range rows.Values() {
+				if value == nil {
+					row = append(row, expr.Value{})
+				} else {
+					row = append(row, expr.TextValue(string(value)))
+				}
+			}
+			err = each(row)
+		}
+		_, _ = rows.Close() // results.Close repeats its error
+	}
+	return cmp.Or(err, explain(ctx, results.Close()))
+}
+
+func (s pgSession) close() {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	_ = s.conn.Close(ctx)
+	// After an interrupt the driver is asking the server to stop the statement; let it finish asking.
+	select {
+	case <-s.conn.CleanupDone():
+	case <-ctx.Done():
+	}
+}

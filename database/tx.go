@@ -1,0 +1,69 @@
+package database
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// Tx is one transaction on a session of its own. It is not safe for concurrent use.
+type Tx struct {
+	session
+	db      *DB
+	dialect expr.Dialect
+	done    bool
+	// empty remembers the tables seen to hold no row since the last write.
+	empty map[*schema.Table]bool
+}
+
+// Begin starts a transaction on a fresh session.
+func (db *DB) Begin(ctx context.Context) (*Tx, error) {
+	s, err := db.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	begin := engines[db.dialect].begin
+	if db.mode == ReadOnly {
+		begin = engines[db.dialect].beginRead
+	}
+	if err := s.exec(ctx, begin); err != nil {
+		s.close()
+		return nil, fmt.Errorf("begin a transaction on %s: %w", db, err)
+	}
+	return &Tx{session: s, db: db, dialect: db.dialect, empty: map[*schema.Table]bool{}}, nil
+}
+
+// Commit makes the transaction's rows permanent. After an error, call Rollback.
+func (tx *Tx) Commit(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// An interrupt from here on must not leave it unknown whether the rows are in.
+	if err := tx.exec(context.WithoutCancel(ctx), "COMMIT"); err != nil {
+		return fmt.Errorf("commit to %s: %w", tx.db, err)
+	}
+	tx.done = true
+	tx.close()
+	return nil
+}
+
+// Rollback undoes the transaction, and removes the rows that it added to tables that cannot roll
+// back. It works after ctx is cancelled, and does nothing after Commit.
+func (tx *Tx) Rollback(ctx context.Context) error {
+	if tx.done {
+		return nil
+	}
+	tx.done = true
+	ctx = context.WithoutCancel(ctx)
+	_ = tx.exec(ctx, "ROLLBACK") // where this fails, closing does the same
+	tx.close()
+	return nil
+}
+
+// willWrite is called before rows are sent to the tables by any path other than Load.
+func (tx *Tx) willWrite(ctx context.Context, tables ...*schema.Table) error {
+	clear(tx.empty)
+	return nil
+}

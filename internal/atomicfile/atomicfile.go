@@ -1,0 +1,102 @@
+// Package atomicfile writes files that appear whole or not at all.
+package atomicfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/twdb/twdb/internal/diag"
+)
+
+// Write replaces the file at path with what write produces. On an error the file stays as it was.
+func Write(path string, write func(io.Writer) error) error {
+	var batch Batch
+	defer batch.Discard()
+	if err := batch.Write(path, write); err != nil {
+		return err
+	}
+	return batch.Commit()
+}
+
+// Batch is files that replace the old ones only once all are complete. The zero Batch is empty.
+type Batch struct {
+	files []pending
+}
+
+type pending struct{ temporary, path string }
+
+// Write stages what write produces, through a buffer, as the new content of path, whose folder must
+// exist. A symbolic link is followed. A device or a pipe cannot be replaced, so it is written at once.
+func (b *Batch) Write(path string, write func(io.Writer) error) error {
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		return fill(path, path, os.O_WRONLY, write)
+	}
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		path = real
+	}
+	temporary := filepath.Join(filepath.Dir(path), ".twdb-"+rand.Text())
+	b.files = append(b.files, pending{temporary, path})
+	if err := fill(temporary, path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, write); err != nil || old == nil {
+		return err
+	}
+	return os.Chmod(temporary, old.Mode().Perm())
+}
+
+// fill writes to name, and speaks of it as path in errors.
+func fill(name, path string, flags int, write func(io.Writer) error) error {
+	file, err := os.OpenFile(name, flags, 0o666)
+	if err == nil {
+		buffer := bufio.NewWriterSize(file, 64<<10)
+		if err = write(buffer); err == nil {
+			err = buffer.Flush()
+		}
+		if closed := file.Close(); err == nil {
+			err = closed
+		}
+	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == name {
+		return fmt.Errorf("write %s: %w", path, failed.Err)
+	}
+	return err
+}
+
+// Commit puts the staged files in place.
+func (b *Batch) Commit() error {
+	for len(b.files) > 0 {
+		if err := os.Rename(b.files[0].temporary, b.files[0].path); err != nil {
+			return err
+		}
+		b.files = b.files[1:]
+	}
+	return nil
+}
+
+// Discard removes the files that are staged and not committed.
+func (b *Batch) Discard() {
+	for _, file := range b.files {
+		_ = os.Remove(file.temporary)
+	}
+	b.files = nil
+}
+
+// Protect returns an error if path is one of the inputs, under any name.
+func Protect(path string, inputs ...string) error {
+	out, err := os.Stat(path)
+	if err != nil {
+		return nil
+	}
+	for _, input := range inputs {
+		if in, err := os.Stat(input); err == nil && os.SameFile(in, out) {
+			return diag.Errorf(diag.Pos{}, "%s is an input of this run, so twdb will not write to it", path).
+				Hint("choose another path")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+// Package sqlgen writes SQL for each dialect: names and literals, the ordered statements that add
+// rows, scripts made of those, and the features file's expressions.
+//
+//	plan := sqlgen.NewPlan(expr.SQLite, added, sqlgen.Whole)
+//	for _, group := range plan.Groups {
+//		for _, statement := range plan.Statements(group.Units) {
+//			fmt.Println(statement.SQL + ";")
+//		}
+//	}
+package sqlgen
+
+import "github.com/twdb/twdb/schema/expr"
+
+// dialect is how one engine spells things.
+type dialect struct {
+	quote      string    // around a name
+	booleans   [2]string // false, true
+	infinities [2]string // positive, negative
+	hex        string    // opens a literal of bytes
+	escape     func(b []byte, text string) []byte
+
+	noColumns string // follows the table in an INSERT of nothing but defaults
+	noTable   string // follows a SELECT list that has a WHERE but no table
+
+	session []string
+	begin   []string
+	client  string // the command that loads a script from standard input
+}
+
+var dialects = [...]*dialect{expr.Portable: &sqlite, expr.SQLite: &sqlite, expr.MySQL: &mysql, expr.Postgres: &postgres}
+
+var sqlite = dialect{
+	quote:      `"`,
+	booleans:   [2]string{"0", "1"},
+	infinities: [2]string{"9e999", "-9e999"},
+	hex:        "X'",
+	escape:     escapeSQLite,
+	noColumns:  " DEFAULT VALUES",
+	session:    []string{"PRAGMA foreign_keys = ON"},
+	begin:      []string{"BEGIN IMMEDIATE"},
+	client:     "sqlite3 -bail DATABASE",
+}
+
+var mysql = dialect{
+	quote:      "`",
+	booleans:   [2]string{"0", "1"},
+	infinities: [2]string{"'Infinity'", "'-Infinity'"},
+	hex:        "X'",
+	escape:     escapeMySQL,
+	noColumns:  " () VALUES ()",
+	noTable:    " FROM DUAL",
+	session: []string{
+		"SET NAMES utf8mb4",
+		// The whole mode is replaced, which also turns off ANSI_QUOTES and NO_BACKSLASH_ESCAPES.
+		"SET SESSION sql_mode = 'STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'",
+		"SET SESSION time_zone = '+00:00', foreign_key_checks = 1, unique_checks = 1, sql_safe_updates = 0",
+	},
+	begin:  []string{"START TRANSACTION"},
+	client: "mariadb DATABASE",
+}
+
+var postgres = dialect{
+	quote:      `"`,
+	booleans:   [2]string{"FALSE", "TRUE"},
+	infinities: [2]string{"'Infinity'", "'-Infinity'"},
+	hex:        `'\x`,
+	escape:     escapePostgres,
+	noColumns:  " DEFAULT VALUES",
+	session: []string{
+		"SET client_encoding = 'UTF8'",
+		"SET standard_conforming_strings = on",
+		"SET TimeZone = 'UTC'",
+		"SET IntervalStyle = 'postgres'",
+	},
+	begin:  []string{"BEGIN", "SET CONSTRAINTS ALL DEFERRED"},
+	client: "psql -q -v ON_ERROR_STOP=1 DATABASE",
+}
+
+// Session returns the statements that make a session read this package's SQL as it is meant,
+// whatever the server's defaults: foreign keys, strictness, time zone, encoding and escaping.
+func Session(d expr.Dialect) []string { return dialects[d].session }
