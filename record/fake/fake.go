@@ -1,19 +1,146 @@
 // Package fake proposes realistic values for the columns that coverage leaves free.
+//
+//	t, err := fake.New(table, expr.Postgres, nil, seed, nil)
+//	t.Row(row, 41) // 42, "Ada Kuhn", "ada.kuhn42@example.org", 2022-03-09 17:20:11, ...
+//
+// A value is a function of the seed, the table's and the column's names and the row number. It fits
+// the column's type, and ignores CHECKs and references.
 package fake
 
 import (
+	"errors"
+	"slices"
+	"sync"
+
 	"github.com/twdb/twdb/featuremodel"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 )
 
-// Table proposes the rows of one table.
-type Table struct{}
+// roomy is the capacity from which one column is enough to keep a key's covering rows apart.
+const roomy = 1 << 14
 
-// New prepares the proposals for t.
-func New(t *schema.Table, d expr.Dialect, fill map[*schema.Column]*featuremodel.Fill, seed uint64, start map[*schema.Column]int64) (*Table, error) {
-	return &Table{}, nil
+// Table proposes the rows of one table. It is safe for concurrent use.
+type Table struct {
+	// Columns are indexed like the table's own.
+	Columns []Column
+	// strides says, by column, after how many rows it takes its next distinct value; 0 where
+	// values may repeat.
+	strides []int64
 }
 
-// Row writes the proposals for row n to dst.
-func (t *Table) Row(dst schema.Row, n int64) {}
+// New prepares the proposals for t. An integer column counts from its entry in start, or from 1.
+// The error names each template in fill that cannot serve its column.
+func New(t *schema.Table, d expr.Dialect, fill map[*schema.Column]*featuremodel.Fill, seed uint64, start map[*schema.Column]int64) (*Table, error) {
+	table := &Table{Columns: make([]Column, len(t.Columns)), strides: make([]int64, len(t.Columns))}
+	seed = Seed(seed, t.FullName())
+	owner := splitName(t.Name)
+	fields := make([]field, len(t.Columns))
+	for i, c := range t.Columns {
+		fields[i] = field{Type: c.Type, dialect: d, name: splitName(c.Name), table: owner, seed: Seed(seed, c.Name), start: 1}
+		if first, ok := start[c]; ok {
+			fields[i].start = first
+		}
+	}
+	noteKeys(t, fields)
+	var errs []error
+	for i, c := range t.Columns {
+		column := &table.Columns[i]
+		column.seed, column.rowSeed = fields[i].seed, seed
+		errs = append(errs, column.prepare(c, &fields[i], fill[c]))
+	}
+	table.separate(t)
+	return table, errors.Join(errs...)
+}
+
+var pens = sync.Pool{New: func() any { return new(Pen) }}
+
+// Row writes the proposals for row n to dst. The rows differ on each unique key, until the key's
+// columns that are not foreign keys run out of values.
+func (t *Table) Row(dst schema.Row, n int64) {
+	p := pens.Get().(*Pen)
+	for i := range t.Columns {
+		if c := &t.Columns[i]; t.strides[i] == 0 || c.IsNull(n) {
+			dst[i] = c.Value(p, n)
+		} else {
+			dst[i] = c.Nth(p, n/t.strides[i])
+		}
+	}
+	pens.Put(p)
+}
+
+// noteKeys tells each field how the keys compare it.
+func noteKeys(t *schema.Table, fields []field) {
+	for _, key := range t.Keys {
+		for _, part := range key.Parts {
+			for i, ref := range part.Expr.Refs() {
+				f := &fields[ref.Index]
+				if part.Prefix > 0 && (f.prefix == 0 || part.Prefix < f.prefix) {
+					f.prefix = part.Prefix
+				}
+				if part.Overlaps {
+					f.slot = slotStart + slot(min(i, 1))
+				}
+			}
+		}
+	}
+}
+
+// separate chooses the columns that keep rows apart: for each key one roomy column, or else all of
+// its small ones as the digits of the row number.
+func (t *Table) separate(table *schema.Table) {
+	foreign := make([]bool, len(table.Columns))
+	for _, fk := range table.ForeignKeys {
+		for _, c := range fk.Columns {
+			foreign[c.Index] = true
+		}
+	}
+	for i := range t.Columns {
+		if t.Columns[i].Counts {
+			t.strides[i] = 1
+		}
+	}
+	keys := slices.Clone(table.Keys)
+	slices.SortStableFunc(keys, func(a, b *schema.Key) int { return len(a.Parts) - len(b.Parts) })
+	for _, key := range keys {
+		var free []int
+		for _, part := range key.Parts {
+			for _, ref := range part.Expr.Refs() {
+				if i := ref.Index; !foreign[i] && t.Columns[i].Capacity > 0 && !slices.Contains(free, i) {
+					free = append(free, i)
+				}
+			}
+		}
+		t.separateBy(free)
+	}
+}
+
+func (t *Table) separateBy(columns []int) {
+	best := -1
+	for _, i := range columns {
+		if c := &t.Columns[i]; c.Capacity >= roomy {
+			if t.strides[i] == 1 {
+				return
+			}
+			if best < 0 || c.Fitness >= t.Columns[best].Fitness {
+				best = i
+			}
+		}
+	}
+	if best >= 0 {
+		t.strides[best] = 1
+		return
+	}
+	stride := int64(1)
+	for _, i := range columns {
+		if t.strides[i] == stride {
+			stride = min(stride*t.Columns[i].Capacity, Unlimited)
+		}
+	}
+	for _, i := range columns {
+		if t.strides[i] == 0 && stride < roomy {
+			t.strides[i] = stride
+			stride *= t.Columns[i].Capacity
+		}
+	}
+}

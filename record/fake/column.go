@@ -1,0 +1,238 @@
+package fake
+
+import (
+	"sort"
+
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// Unlimited is the Capacity of a column that has more values than a table can have rows.
+const Unlimited = 1 << 40
+
+// Column proposes the values of one column.
+type Column struct {
+	source
+	// Counts is set for a column that numbers its rows even where no key asks for it.
+	Counts bool
+
+	seed, rowSeed uint64
+	nullRate      float64
+}
+
+// source makes values of one type. Its functions take what is random from the pen.
+type source struct {
+	// Capacity is how many values Nth has. It is 0 where there is no way to count through them.
+	Capacity int64
+	// Fitness ranks the columns of a key by how natural their Nth values look.
+	Fitness int
+
+	draw func(p *Pen) expr.Value
+	nth  func(p *Pen, k int64) expr.Value
+}
+
+// The ranks of Fitness.
+const (
+	fitOther = iota
+	fitText
+	fitNumber
+	fitIdentifier
+	fitSlot
+)
+
+// Value returns the proposal for row n.
+func (c *Column) Value(p *Pen, n int64) expr.Value {
+	if c.IsNull(n) {
+		return expr.Value{}
+	}
+	c.seek(p, n)
+	return c.draw(p)
+}
+
+// Nth returns the k-th of Capacity values that differ under any collation and within the shortest
+// prefix that a key takes of them; a greater k wraps. Ranges do not overlap, and ascend. The value
+// agrees with the other columns' proposals for row k.
+func (c *Column) Nth(p *Pen, k int64) expr.Value {
+	c.seek(p, k)
+	if k >= c.Capacity {
+		k %= c.Capacity
+	}
+	return c.nth(p, k)
+}
+
+// IsNull reports whether the column's NULL rate falls on row n.
+func (c *Column) IsNull(n int64) bool {
+	return c.nullRate > 0 && Fraction(Mix(^c.seed, n)) < c.nullRate
+}
+
+func (c *Column) seek(p *Pen, n int64) {
+	p.state, p.rowSeed, p.n = Mix(c.seed, n), c.rowSeed, n
+}
+
+func (c *Column) prepare(column *schema.Column, f *field, fill *featuremodel.Fill) (err error) {
+	if fill == nil {
+		fill = &featuremodel.Fill{}
+	}
+	c.nullRate = fill.NullRate
+	switch {
+	case fill.Default, !f.known() && column.Default != nil && fill.Template == "" && len(fill.Values) == 0:
+		c.source, c.nullRate = constant(expr.Value{Kind: expr.Default}), 0
+	case len(fill.Values) > 0:
+		c.source = listed(fill.Values, fill.Weights)
+	case fill.Template != "":
+		c.source, err = f.template(column, fill)
+	default:
+		c.source = f.source()
+		c.Counts = c.Capacity > 0 && (column.AutoIncrement || f.name.joined == "id")
+	}
+	return err
+}
+
+// field is a column, or an element of one, with all that decides its values.
+type field struct {
+	*expr.Type
+	dialect     expr.Dialect
+	name, table name
+	seed        uint64
+	start       int64 // the first of an integer's Nth values
+	prefix      int   // how many leading characters must tell values apart; 0 for all
+	slot        slot
+}
+
+// slot says which end of a range under an exclusion constraint a field is.
+type slot uint8
+
+const (
+	noSlot slot = iota
+	slotStart
+	slotEnd
+)
+
+// of returns a field for a part of f's values.
+func (f *field) of(t *expr.Type) *field {
+	part := *f
+	part.Type, part.prefix = t, 0
+	return &part
+}
+
+// known reports whether twdb has values for the type.
+func (f *field) known() bool {
+	switch f.Family {
+	case expr.UnknownType:
+		return false
+	case expr.SpecialTextType:
+		_, ok := specialWriter(f.Name)
+		return ok
+	case expr.EnumType:
+		return len(f.Labels) > 0
+	}
+	return true
+}
+
+func (f *field) source() source {
+	if !f.known() {
+		return constant(expr.Value{})
+	}
+	if f.slot != noSlot {
+		if s, ok := f.slots(); ok {
+			return s
+		}
+	}
+	switch f.Family {
+	case expr.AnyType:
+		return f.untyped()
+	case expr.BoolType:
+		return f.boolean()
+	case expr.IntType:
+		return f.integer()
+	case expr.DecimalType:
+		return f.decimal()
+	case expr.FloatType:
+		return f.float()
+	case expr.BytesType:
+		return f.bytes()
+	case expr.BitType:
+		return f.bits()
+	case expr.DateType, expr.TimestampType:
+		return f.moment()
+	case expr.TimeType:
+		return f.timeOfDay()
+	case expr.IntervalType:
+		return f.interval()
+	case expr.EnumType:
+		return f.enum()
+	case expr.SetType:
+		return f.set()
+	case expr.JSONType:
+		return indexed(Unlimited, writeJSON)
+	case expr.UUIDType:
+		return f.masked(uuidMask)
+	case expr.ArrayType:
+		return f.array()
+	case expr.RangeType, expr.MultirangeType:
+		return f.ranges()
+	case expr.CompositeType:
+		return f.composite()
+	case expr.GeometryType:
+		return f.geometry()
+	case expr.SpecialTextType:
+		s, _ := specialWriter(f.Name)
+		return indexed(s.capacity, s.write)
+	}
+	return f.text()
+}
+
+// untyped goes by the name alone.
+func (f *field) untyped() source {
+	if _, ok := lookup(f.name, quantityOf); ok || f.name.last() == "id" {
+		return f.of(&expr.Type{Family: expr.IntType, Max: Unlimited}).integer()
+	}
+	return f.text()
+}
+
+func constant(v expr.Value) source {
+	return source{draw: func(*Pen) expr.Value { return v }}
+}
+
+// listed draws from values, in proportion to weights if there are any.
+func listed(values []expr.Value, weights []float64) source {
+	var distinct []expr.Value
+	seen := make(map[expr.Value]bool, len(values))
+	for i, v := range values {
+		if !seen[v] && (weights == nil || weights[i] > 0) {
+			seen[v] = true
+			distinct = append(distinct, v)
+		}
+	}
+	s := source{
+		Capacity: int64(len(distinct)),
+		draw:     func(p *Pen) expr.Value { return values[p.below(int64(len(values)))] },
+		nth:      func(_ *Pen, k int64) expr.Value { return distinct[k] },
+	}
+	if weights != nil {
+		choice := NewChoice(weights)
+		s.draw = func(p *Pen) expr.Value { return values[choice.Pick(p.next())] }
+	}
+	return s
+}
+
+// Choice picks among alternatives in proportion to their weights. It holds their running sums.
+type Choice []float64
+
+// NewChoice returns the Choice for at least one weight.
+func NewChoice(weights []float64) Choice {
+	c := make(Choice, len(weights))
+	sum := 0.0
+	for i, w := range weights {
+		sum += w
+		c[i] = sum
+	}
+	return c
+}
+
+// Pick returns the alternative that 64 random bits stand for.
+func (c Choice) Pick(random uint64) int {
+	at := Fraction(random) * c[len(c)-1]
+	return sort.Search(len(c)-1, func(i int) bool { return c[i] > at })
+}

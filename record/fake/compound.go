@@ -1,0 +1,170 @@
+package fake
+
+import (
+	"strings"
+
+	"github.com/twdb/twdb/schema/expr"
+)
+
+func (f *field) enum() source {
+	values := make([]expr.Value, len(f.Labels))
+	for i, label := range f.Labels {
+		values[i] = expr.TextValue(label)
+	}
+	return listed(values, nil)
+}
+
+// set takes the labels whose bits are in k+1, so that the empty set comes last.
+func (f *field) set() source {
+	labels := f.Labels[:min(len(f.Labels), 40)]
+	return indexed(1<<len(labels), func(_ *Pen, b []byte, k int64) []byte {
+		first := true
+		for i, label := range labels {
+			if (k+1)>>i&1 == 1 {
+				if !first {
+					b = append(b, ',')
+				}
+				b, first = append(b, label...), false
+			}
+		}
+		return b
+	})
+}
+
+// literal is PostgreSQL's way to write several values as one.
+type literal struct {
+	open, separator, close byte
+	null                   string
+	quoted                 string // the characters that make an element need quotes
+	doubles                bool   // a quote inside quotes is doubled, not escaped
+}
+
+var (
+	arrayLiteral     = literal{'{', ',', '}', "NULL", "{},\"\\ \t\n\r", false}
+	boxArrayLiteral  = literal{'{', ';', '}', "NULL", "{};", false}
+	compositeLiteral = literal{'(', ',', ')', "", "(),\"\\ \t\n\r", true}
+	rangeLiteral     = literal{'[', ',', ')', "", "()[],\"\\ ", true}
+)
+
+func (l *literal) append(b []byte, values ...expr.Value) []byte {
+	b = append(b, l.open)
+	for i, v := range values {
+		if i > 0 {
+			b = append(b, l.separator)
+		}
+		b = l.appendElement(b, v)
+	}
+	return append(b, l.close)
+}
+
+func (l *literal) appendElement(b []byte, v expr.Value) []byte {
+	text := v.S
+	switch v.Kind {
+	case expr.Null:
+		return append(b, l.null...)
+	case expr.Bool:
+		return append(b, "ft"[v.N])
+	case expr.Int, expr.Decimal, expr.Float, expr.Date, expr.Time:
+		return v.AppendText(b)
+	case expr.Text:
+	default:
+		text = v.String()
+	}
+	if text != "" && !strings.EqualFold(text, l.null) && !strings.ContainsAny(text, l.quoted) {
+		return append(b, text...)
+	}
+	b = append(b, '"')
+	for i := range len(text) {
+		if c := text[i]; c == '"' && l.doubles {
+			b = append(b, '"')
+		} else if c == '"' || c == '\\' {
+			b = append(b, '\\')
+		}
+		b = append(b, text[i])
+	}
+	return append(b, '"')
+}
+
+func (f *field) array() source {
+	element, form := f.of(f.Elem), &arrayLiteral
+	if !element.known() {
+		return constant(expr.TextValue("{}"))
+	}
+	if f.Elem.Name == "box" {
+		form = &boxArrayLiteral
+	}
+	element.slot = noSlot
+	elements := element.source()
+	return source{
+		Capacity: elements.Capacity,
+		draw: func(p *Pen) expr.Value {
+			var room [3]expr.Value
+			values := room[:p.between(1, 3)]
+			for i := range values {
+				values[i] = elements.draw(p)
+			}
+			return p.keep(expr.Text, form.append(p.scratch, values...))
+		},
+		nth: func(p *Pen, k int64) expr.Value {
+			v := elements.nth(p, k)
+			return p.keep(expr.Text, form.append(p.scratch, v))
+		},
+	}
+}
+
+// composite counts in its roomiest field.
+func (f *field) composite() source {
+	parts := make([]source, len(f.Fields))
+	var s source
+	counting := -1
+	for i, t := range f.Fields {
+		if parts[i] = f.of(t).source(); parts[i].Capacity > s.Capacity {
+			counting, s.Capacity = i, parts[i].Capacity
+		}
+	}
+	s.nth = func(p *Pen, k int64) expr.Value {
+		values := make([]expr.Value, len(parts))
+		for i := range parts {
+			if i == counting && k >= 0 {
+				values[i] = parts[i].nth(p, k)
+			} else {
+				values[i] = parts[i].draw(p)
+			}
+		}
+		return p.keep(expr.Text, compositeLiteral.append(p.scratch, values...))
+	}
+	s.draw = func(p *Pen) expr.Value { return s.nth(p, -1) }
+	return s
+}
+
+func (f *field) ranges() source {
+	bound := f.Elem
+	if bound.Family == expr.RangeType {
+		bound = bound.Elem
+	}
+	start, end := f.of(bound), f.of(bound)
+	start.slot, end.slot = slotStart, slotEnd
+	starts, ok := start.slots()
+	ends, _ := end.slots()
+	multiple := f.Family == expr.MultirangeType
+	write := func(p *Pen, lo, hi expr.Value) expr.Value {
+		if multiple {
+			return p.keep(expr.Text, append(rangeLiteral.append(append(p.scratch, '{'), lo, hi), '}'))
+		}
+		return p.keep(expr.Text, rangeLiteral.append(p.scratch, lo, hi))
+	}
+	if !ok { // twdb cannot order the bounds, so it leaves one open
+		bounds := start.source()
+		return source{draw: func(p *Pen) expr.Value { return write(p, bounds.draw(p), expr.Value{}) }}
+	}
+	s := source{Capacity: starts.Capacity}
+	if f.slot != noSlot {
+		s.Fitness = fitSlot
+	}
+	s.nth = func(p *Pen, k int64) expr.Value { return write(p, starts.nth(p, k), ends.nth(p, k)) }
+	s.draw = func(p *Pen) expr.Value {
+		k := p.below(min(starts.Capacity, 700))
+		return write(p, starts.nth(p, k), ends.nth(p, min(k+p.below(10), starts.Capacity-1)))
+	}
+	return s
+}

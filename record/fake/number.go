@@ -1,0 +1,226 @@
+package fake
+
+import (
+	"math"
+
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// quantity is the usual range of a number. The ranges are modest, so that a product of a few columns
+// in a generated column or a trigger does not overflow.
+type quantity struct {
+	lo, hi float64
+	places int // after the point, where the type has them
+}
+
+func quantityOf(word string) (quantity, bool) {
+	switch word {
+	case "age":
+		return quantity{18, 90, 0}, true
+	case "year", "yr":
+		return quantity{1990, 2024, 0}, true
+	case "month", "months":
+		return quantity{1, 12, 0}, true
+	case "day", "days":
+		return quantity{1, 28, 0}, true
+	case "weekday", "dow", "dayofweek":
+		return quantity{1, 6, 0}, true
+	case "week":
+		return quantity{1, 52, 0}, true
+	case "quarter":
+		return quantity{1, 4, 0}, true
+	case "hour", "hours":
+		return quantity{0, 23, 1}, true
+	case "minute", "minutes", "second":
+		return quantity{0, 59, 0}, true
+	case "rating", "stars", "priority", "level", "severity", "status", "state", "type", "kind", "version":
+		return quantity{1, 5, 1}, true
+	case "quantity", "qty", "attempts", "retries", "position", "rank", "order":
+		return quantity{1, 20, 0}, true
+	case "count", "cnt", "stock", "votes", "views", "points":
+		return quantity{0, 250, 0}, true
+	case "percent", "percentage", "pct", "score", "progress":
+		return quantity{0, 100, 1}, true
+	case "discount", "ratio", "probability", "fraction":
+		return quantity{0, 0.5, 2}, true
+	case "rate", "tax":
+		return quantity{0.01, 9.99, 2}, true
+	case "price", "cost", "fee", "freight":
+		return quantity{1, 200, 2}, true
+	case "amount", "total", "subtotal", "balance", "revenue", "budget":
+		return quantity{5, 950, 2}, true
+	case "cents":
+		return quantity{100, 20000, 0}, true
+	case "salary", "income":
+		return quantity{25000, 150000, 0}, true
+	case "latitude", "lat":
+		return quantity{-60, 70, 5}, true
+	case "longitude", "lon", "lng":
+		return quantity{-180, 180, 5}, true
+	case "port":
+		return quantity{1024, 32000, 0}, true
+	case "zip", "zipcode", "postcode", "postalcode":
+		return quantity{10000, 99999, 0}, true
+	case "duration", "seconds", "timeout", "interval", "ttl":
+		return quantity{10, 3600, 0}, true
+	case "bytes", "filesize", "milliseconds", "ms":
+		return quantity{1000, 30000, 0}, true
+	case "min", "minimum", "lower", "low":
+		return quantity{1, 49, 2}, true
+	case "max", "maximum", "upper", "high":
+		return quantity{50, 100, 2}, true
+	}
+	return quantity{}, false
+}
+
+// usual returns the field's usual range, inside lo to hi.
+func (f *field) usual(lo, hi float64) quantity {
+	q, ok := lookup(f.name, quantityOf)
+	if len(f.name.words) > 1 {
+		// min_price stays below max_price.
+		switch first := f.name.words[0]; first {
+		case "min", "minimum", "max", "maximum":
+			q, ok = quantityOf(first)
+		}
+	}
+	if !ok || q.lo < lo || q.lo >= hi {
+		q = quantity{1, 100, 2}
+		if hi <= 1 {
+			q.lo, q.places = 0, 9
+		}
+	}
+	q.hi = min(q.hi, hi)
+	q.lo = min(max(q.lo, lo), q.hi)
+	return q
+}
+
+func (f *field) boolean() source {
+	truths := int64(50) // in a hundred
+	switch f.name.last() {
+	case "active", "enabled", "visible", "valid", "verified":
+		truths = 85
+	case "deleted", "disabled", "archived", "banned", "locked", "hidden", "admin":
+		truths = 10
+	}
+	return source{
+		Capacity: 2,
+		draw:     func(p *Pen) expr.Value { return expr.BoolValue(p.below(100) < truths) },
+		nth:      func(_ *Pen, k int64) expr.Value { return expr.BoolValue(k == 1) },
+	}
+}
+
+func (f *field) integer() source {
+	least, most := f.Min, int64(min(f.Max, math.MaxInt64))
+	if f.Name == "year" {
+		least = max(least, 1901) // 0 is allowed, but nothing from there to 1900
+	}
+	q := f.usual(float64(least), float64(most))
+	lo, hi := int64(q.lo), int64(math.Ceil(q.hi))
+	switch {
+	case f.Name == "year":
+		lo, hi = 1990, 2024
+	case isFlag(f.name) && least <= 0:
+		lo, hi = 0, 1
+	}
+	s := counter(f.start, least, most, expr.IntValue)
+	s.draw = func(p *Pen) expr.Value { return expr.IntValue(p.between(lo, hi)) }
+	if isMoment(f.name) && most >= math.MaxInt32 {
+		stage := stageOf(f.name)
+		s.draw = func(p *Pen) expr.Value { return expr.IntValue(stage.seconds(p)) }
+	} else if f.name.last() == "id" {
+		s.Fitness = fitIdentifier
+	}
+	return s
+}
+
+func isFlag(n name) bool {
+	if len(n.words) > 1 {
+		switch n.words[0] {
+		case "is", "has", "can", "allow":
+			return true
+		}
+	}
+	switch n.last() {
+	case "active", "enabled", "disabled", "deleted", "visible", "hidden", "flag":
+		return true
+	}
+	return false
+}
+
+// counter counts from start up to most, then through the positive numbers below start, and last
+// downwards from 0 to least.
+func counter(start, least, most int64, value func(int64) expr.Value) source {
+	first := min(max(least, 1), most)
+	if start < first || start > most {
+		start = first
+	}
+	above, positive := min(most-start, Unlimited)+1, min(most-first, Unlimited)+1
+	return source{
+		Capacity: min(positive+first-max(least, first-Unlimited), Unlimited),
+		Fitness:  fitNumber,
+		nth: func(_ *Pen, k int64) expr.Value {
+			switch {
+			case k < above:
+				return value(start + k)
+			case k < positive:
+				return value(first + k - above)
+			}
+			return value(first - 1 - (k - positive))
+		},
+	}
+}
+
+func pow10(n int) int64 { return int64(math.Pow10(min(max(n, 0), 18))) }
+
+func (f *field) decimal() source {
+	precision, scale := f.Precision, f.Scale
+	if precision == 0 {
+		precision, scale = 15, 2
+	}
+	// Values are counted in units of 10^-scale, where the scale leaves int64 room for the rest.
+	if spare := min(scale-6, precision-6); spare > 0 {
+		precision, scale = precision-spare, scale-spare
+	}
+	most := pow10(min(precision, 17)) - 1
+	value := func(units int64) expr.Value { return expr.DecimalValue(units, scale) }
+	if scale < 0 {
+		most = min(most, math.MaxInt64/pow10(-scale))
+		value = func(units int64) expr.Value { return expr.DecimalValue(units*pow10(-scale), 0) }
+	}
+	least := -most
+	if f.Unsigned {
+		least = 0
+	}
+	one := math.Pow10(scale)
+	q := f.usual(float64(least)/one, float64(most)/one)
+	step := pow10(scale - q.places)
+	if step > most {
+		step = 1
+	}
+	lo, hi := int64(q.lo*one)/step, min(int64(q.hi*one), most)/step
+
+	s := counter(1, least, most, value)
+	if whole := pow10(scale); most/whole >= roomy || scale == 0 {
+		s = counter(f.start, least/whole, most/whole, func(n int64) expr.Value { return value(n * whole) })
+	}
+	s.draw = func(p *Pen) expr.Value { return value(p.between(lo, hi) * step) }
+	return s
+}
+
+func (f *field) float() source {
+	least := math.Inf(-1)
+	if f.Unsigned {
+		least = 0
+	}
+	q := f.usual(least, math.Inf(1))
+	parts, exact := math.Pow10(q.places), int64(Unlimited)
+	if f.Precision == 24 {
+		// Single precision holds binary fractions exactly, so they read back as written.
+		parts, exact = float64(int(1)<<(2*q.places)), 1<<24
+	}
+	lo, hi := int64(math.Ceil(q.lo*parts)), int64(q.hi*parts)
+	s := counter(1, 1, exact, func(n int64) expr.Value { return expr.FloatValue(float64(n)) })
+	s.Fitness = fitOther
+	s.draw = func(p *Pen) expr.Value { return expr.FloatValue(float64(p.between(lo, hi)) / parts) }
+	return s
+}

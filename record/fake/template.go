@@ -1,0 +1,169 @@
+package fake
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/brianvoe/gofakeit/v6"
+
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+const (
+	templateTries = 16
+	// longestRepeat bounds a count in a template, as in {sentence:8}.
+	longestRepeat = 1000
+)
+
+// templater runs gofakeit from a pen's random stream.
+type templater struct {
+	source pcg
+	faker  *gofakeit.Faker
+}
+
+func (p *Pen) expand(template string) string {
+	if p.templates == nil {
+		p.templates = &templater{}
+		p.templates.faker = gofakeit.NewCustom(&p.templates.source)
+	}
+	p.templates.source.Seed(int64(p.next()))
+	return p.templates.faker.Generate(template)
+}
+
+// template draws until a value fits the column. Its values are the user's, so it never numbers them.
+func (f *field) template(column *schema.Column, fill *featuremodel.Fill) (source, error) {
+	template, err := checkTemplate(fill)
+	if err != nil {
+		return constant(expr.Value{}), err
+	}
+	t, dialect := f.Type, f.dialect
+	try := func(p *Pen) (v expr.Value, err error) {
+		defer func() { // gofakeit panics on some arguments
+			if r := recover(); r != nil {
+				err = fmt.Errorf("%v", r)
+			}
+		}()
+		var text string
+		for range templateTries {
+			text = p.expand(template)
+			if v, err = convert(t, dialect, text); err == nil {
+				return v, nil
+			}
+		}
+		if t.Family == expr.TextType && t.Length > 0 && utf8.RuneCountInString(text) > t.Length {
+			return t.Parse(strings.TrimSpace(string([]rune(text)[:t.Length])))
+		}
+		return v, err
+	}
+	sample, err := try(&Pen{state: f.seed})
+	if again, _ := try(&Pen{state: f.seed}); err == nil && again != sample {
+		err = errors.New("the seed does not decide its values")
+	}
+	if err != nil {
+		return constant(expr.Value{}), diag.Errorf(fill.Pos, "the template %q cannot fill %s: %v", fill.Template, column.Name, err).
+			Hint("use a template whose values are of type %s, or a list of values", t.SQL)
+	}
+	return source{draw: func(p *Pen) expr.Value {
+		if v, err := try(p); err == nil {
+			return v
+		}
+		return sample
+	}}, nil
+}
+
+// convert reads text as a value of t. A number is rounded and a moment loses its time where the
+// type asks for that, since templates have no say in their digits.
+func convert(t *expr.Type, d expr.Dialect, text string) (expr.Value, error) {
+	v, err := t.Parse(text)
+	if err == nil {
+		return v, nil
+	}
+	switch t.Family {
+	case expr.IntType, expr.DecimalType, expr.FloatType:
+		if number, ok := expr.ParseNumber(text); ok {
+			return t.Store(max(d, expr.MySQL), number) // SQLite would keep any number
+		}
+	case expr.DateType:
+		date, _, _ := strings.Cut(text, " ")
+		return t.Parse(date)
+	}
+	return v, err
+}
+
+// checkTemplate refuses functions that gofakeit lacks, which it would copy out as text, and returns
+// the template with fixed years in place of the functions that read the clock.
+func checkTemplate(fill *featuremodel.Fill) (string, error) {
+	var out strings.Builder
+	for i, piece := range strings.Split(fill.Template, "{") {
+		call, rest, closed := strings.Cut(piece, "}")
+		function, arguments, _ := strings.Cut(call, ":")
+		if i > 0 {
+			out.WriteByte('{')
+		}
+		if i == 0 || !closed || !isFunctionName(function) {
+			out.WriteString(piece)
+			continue
+		}
+		info := gofakeit.GetFuncLookup(function)
+		if info == nil {
+			return "", diag.Errorf(fill.Pos, "the template has an unknown function {%s}", function).
+				Suggest(function, slices.Sorted(maps.Keys(gofakeit.FuncLookups)))
+		}
+		call, err := steadyCall(function, arguments, info)
+		if err != nil {
+			return "", diag.Errorf(fill.Pos, "the template cannot use {%s}: %v", function, err)
+		}
+		out.WriteString(call + "}" + rest)
+	}
+	return out.String(), nil
+}
+
+func isFunctionName(s string) bool {
+	return s != "" && s[0] > '9' && strings.Trim(strings.ToUpper(s), alphanumeric+"_") == ""
+}
+
+func steadyCall(function, arguments string, info *gofakeit.Info) (string, error) {
+	const layout = ",yyyy-MM-dd HH:mm:ss"
+	switch function {
+	case "date":
+		return "daterange:1971-01-01 00:00:00,2024-12-31 00:00:00" + layout, nil
+	case "pastdate", "pasttime":
+		return "daterange:2021-01-01 00:00:00,2024-12-31 00:00:00" + layout, nil
+	case "futuredate", "futuretime":
+		return "daterange:2035-01-01 00:00:00,2037-12-31 00:00:00" + layout, nil
+	case "year":
+		return "number:1971,2024", nil
+	case "creditcardexp":
+		return "number:10,12}/{number:35,39", nil
+	case "daterange":
+		if !strings.Contains(arguments, ",") {
+			return "", errors.New("it needs both ends, as in {daterange:2020-01-01,2024-12-31}")
+		}
+	case "creditcard", "person", "car", "template", "csv", "json", "xml", "sql", "fixed_width":
+		return "", errors.New("it makes a whole record and not one value")
+	}
+	if arguments == "" {
+		return function, nil
+	}
+	for i, argument := range strings.Split(arguments, ",") {
+		if i >= len(info.Params) || info.Params[i].Type != "int" && info.Params[i].Type != "uint" {
+			continue
+		}
+		n, err := strconv.Atoi(strings.TrimSpace(argument))
+		if err != nil {
+			return "", fmt.Errorf("%q is not a whole number", argument)
+		}
+		if n > longestRepeat && info.Params[i].Field != "min" && info.Params[i].Field != "max" {
+			return "", fmt.Errorf("%d is more than the limit of %d", n, longestRepeat)
+		}
+	}
+	return function + ":" + arguments, nil
+}

@@ -1,0 +1,294 @@
+package fake
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// In a mask, # is a digit, @ a capital, * either of them, x a hexadecimal digit and y one from 8 to b.
+const (
+	codeMask  = "@@@#####"
+	phoneMask = "###-555-####"
+	hashMask  = "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
+	uuidMask  = "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx"
+
+	alphanumeric = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+)
+
+func alphabet(symbol byte) string {
+	switch symbol {
+	case '#':
+		return alphanumeric[26:]
+	case '@':
+		return alphanumeric[:26]
+	case '*':
+		return alphanumeric
+	case 'x':
+		return "0123456789abcdef"
+	case 'y':
+		return "89ab"
+	}
+	return ""
+}
+
+// length is the most characters that a value may have.
+func (f *field) length() int {
+	if f.Length == 0 {
+		return math.MaxInt32
+	}
+	return f.Length
+}
+
+// keyLength is the most characters that a value may have if all are to count in a key.
+func (f *field) keyLength() int {
+	if f.prefix > 0 {
+		return min(f.prefix, f.length())
+	}
+	return f.length()
+}
+
+func (f *field) text() source {
+	const short = 5
+	s := f.style()
+	switch {
+	case s.codes != nil && (s.words == nil || f.length() <= short):
+		return f.coded(s.codes)
+	case s.words != nil:
+		return f.worded(s.words)
+	case s.mask != "":
+		return f.masked(s.mask)
+	case s.email:
+		return f.email()
+	case s.write != nil:
+		return f.written(s.write, s.separator)
+	case f.keyLength() >= longestIndexed:
+		return indexed(s.indexed.capacity, s.indexed.write)
+	}
+	// The style's values do not all fit: take those that do.
+	plain := f.written(writeSlug, '-')
+	draw, fallback, length := indexed(s.indexed.capacity, s.indexed.write).draw, plain.draw, f.length()
+	plain.draw = func(p *Pen) expr.Value {
+		if v := draw(p); len(v.S) <= length {
+			return v
+		}
+		return fallback(p)
+	}
+	return plain
+}
+
+// cut shortens b to at most n bytes, between words where it can.
+func cut(b []byte, n int) []byte {
+	if len(b) <= n {
+		return b
+	}
+	if space := bytes.LastIndexByte(b[:n+1], ' '); space > 0 {
+		n = space
+	}
+	return bytes.TrimRight(b[:n], " ")
+}
+
+// written makes values distinct by a separator and a number at their end. Where there is no room for
+// that, it takes a code, which has no separator.
+func (f *field) written(write func(*Pen, []byte) []byte, separator byte) source {
+	length, keyLength := f.length(), f.keyLength()
+	s := f.codes()
+	code := s.nth
+	s.draw = func(p *Pen) expr.Value { return p.keep(expr.Text, cut(write(p, p.scratch), length)) }
+	s.nth = func(p *Pen, k int64) expr.Value {
+		room := keyLength - 1 - digits(k+1)
+		if room < 3 {
+			return code(p, k)
+		}
+		b := append(cut(write(p, p.scratch), room), separator)
+		return p.keep(expr.Text, strconv.AppendInt(b, k+1, 10))
+	}
+	return s
+}
+
+func digits(n int64) int {
+	count := 1
+	for ; n >= 10; n /= 10 {
+		count++
+	}
+	return count
+}
+
+// codes has every string of letters and digits of the field's length, or of a length that is plenty.
+func (f *field) codes() source {
+	return maskSource(strings.Repeat("*", min(f.keyLength(), 8)), f.seed)
+}
+
+// worded goes through the list itself before it numbers its words.
+func (f *field) worded(l *list) source {
+	s := f.written(func(p *Pen, b []byte) []byte { return append(b, l.pick(p)...) }, ' ')
+	words := l.all()
+	if l.longest <= f.length() {
+		s.draw = func(p *Pen) expr.Value { return expr.TextValue(l.pick(p)) }
+	}
+	if numbered, seed := s.nth, f.seed; f.keyLength() >= max(l.longest, 4+digits(Unlimited)) {
+		s.nth = func(p *Pen, k int64) expr.Value {
+			if n := int64(len(words)); k < n {
+				return expr.TextValue(words[Shuffle(seed, k, n)])
+			}
+			return numbered(p, k)
+		}
+	}
+	return s
+}
+
+// coded goes through a list of codes, such as countries', before it makes up others.
+func (f *field) coded(l *list) source {
+	words := l.all()
+	s := f.codes()
+	if l.longest > f.keyLength() {
+		return s
+	}
+	s.draw = func(p *Pen) expr.Value { return expr.TextValue(l.pick(p)) }
+	width, seed := min(f.keyLength(), 8), f.seed
+	var taken []int64 // the real codes, as numbers in base 36, where a made-up one could equal them
+	for _, word := range words {
+		if len(word) == width {
+			taken = append(taken, base36(word))
+		}
+	}
+	slices.Sort(taken)
+	s.nth = func(p *Pen, k int64) expr.Value {
+		if n := int64(len(words)); k < n {
+			return expr.TextValue(words[Shuffle(seed, k, n)])
+		}
+		k -= int64(len(words))
+		for _, t := range taken {
+			if t <= k {
+				k++
+			}
+		}
+		b := slices.Grow(p.scratch, width)[:width]
+		for i := width - 1; i >= 0; i, k = i-1, k/36 {
+			b[i] = alphanumeric[k%36]
+		}
+		return p.keep(expr.Text, b)
+	}
+	return s
+}
+
+func base36(code string) (n int64) {
+	for _, r := range strings.ToUpper(code) {
+		n = n*36 + int64(strings.IndexRune(alphanumeric, r))
+	}
+	return n
+}
+
+// masked fills in as much of a mask as fits. Past the mask's own values, it goes on with codes.
+func (f *field) masked(mask string) source {
+	if len(mask) > f.keyLength() {
+		mask = strings.ReplaceAll(mask, "-", "")
+		if len(mask) > f.keyLength() {
+			mask = mask[len(mask)-f.keyLength():]
+		}
+	}
+	s, codes := maskSource(mask, f.seed), f.codes()
+	if strings.Contains(mask, "xxxx") {
+		s.Fitness = fitIdentifier
+	}
+	switch own, nth := s.Capacity, s.nth; {
+	case own >= min(codes.Capacity, 1<<31):
+	case len(mask) != min(f.keyLength(), 8): // the two kinds differ in length
+		s.Capacity = codes.Capacity
+		s.nth = func(p *Pen, k int64) expr.Value {
+			if k < own {
+				return nth(p, k)
+			}
+			return codes.nth(p, k)
+		}
+	case own < 1<<26:
+		s.Capacity, s.nth = codes.Capacity, codes.nth
+	}
+	return s
+}
+
+// maskSource writes k, shuffled, into the last places of the mask, and draws the others.
+func maskSource(mask string, seed uint64) source {
+	alphabets := make([]string, len(mask))
+	capacity, counted := int64(1), len(mask)
+	for i := len(mask) - 1; i >= 0; i-- {
+		if alphabets[i] = alphabet(mask[i]); alphabets[i] != "" && capacity < Unlimited {
+			capacity, counted = capacity*int64(len(alphabets[i])), i
+		}
+	}
+	draw := func(p *Pen, places int) []byte {
+		b := append(p.scratch, mask...)
+		var random uint64
+		for i, letters := range alphabets[:places] {
+			if i%8 == 0 {
+				random = p.next()
+			}
+			if letters != "" {
+				b[i] = letters[Below(random, int64(len(letters)))]
+				random *= uint64(len(letters))
+			}
+		}
+		return b
+	}
+	return source{
+		Capacity: min(capacity, Unlimited),
+		Fitness:  fitText,
+		draw:     func(p *Pen) expr.Value { return p.keep(expr.Text, draw(p, len(mask))) },
+		nth: func(p *Pen, k int64) expr.Value {
+			b := draw(p, counted)
+			rest := uint64(Shuffle(seed, k, capacity))
+			for i := counted; i < len(b); i++ {
+				if n := uint64(len(alphabets[i])); n > 0 {
+					b[i], rest = alphabets[i][rest%n], rest/n
+				}
+			}
+			return p.keep(expr.Text, b)
+		},
+	}
+}
+
+// email writes the row's first and last name, then a number if values must differ, then a domain.
+func (f *field) email() source {
+	s := f.codes()
+	code := s.nth
+	write := func(p *Pen, number int64, length int) (expr.Value, bool) {
+		domain, width := domains.pick(p), 0
+		if number > 0 {
+			width = digits(number)
+		}
+		if length < len(domain)+width+3 {
+			domain = "x.test"
+		}
+		room := length - len(domain) - width - 1
+		if room < 1 {
+			return expr.Value{}, false
+		}
+		b := appendLetters(append(appendLetters(p.scratch, firstNames.pick(p)), '.'), lastNames.pick(p))
+		if len(b) > room {
+			b = bytes.TrimSuffix(b[:room], []byte{'.'})
+		}
+		if number > 0 {
+			b = strconv.AppendInt(b, number, 10)
+		}
+		return p.keep(expr.Text, append(append(b, '@'), domain...)), true
+	}
+	length, keyLength, drawCode := f.length(), f.keyLength(), s.draw
+	s.Fitness = fitNumber
+	s.draw = func(p *Pen) expr.Value {
+		if v, ok := write(p, 0, length); ok {
+			return v
+		}
+		return drawCode(p)
+	}
+	s.nth = func(p *Pen, k int64) expr.Value {
+		if v, ok := write(p, k+1, keyLength); ok {
+			return v
+		}
+		return code(p, k)
+	}
+	return s
+}
