@@ -4,9 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/rand"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"time"
 	"unicode/utf8"
 
 	"github.com/brianvoe/gofakeit/v6"
@@ -101,6 +104,7 @@ func convert(t *expr.Type, d expr.Dialect, text string) (expr.Value, error) {
 // checkTemplate refuses functions that gofakeit lacks, which it would copy out as text, and returns
 // the template with fixed years in place of the functions that read the clock.
 func checkTemplate(fill *featuremodel.Fill) (string, error) {
+	registerMoment()
 	var out strings.Builder
 	for i, piece := range strings.Split(fill.Template, "{") {
 		call, rest, closed := strings.Cut(piece, "}")
@@ -131,22 +135,25 @@ func isFunctionName(s string) bool {
 }
 
 func steadyCall(function, arguments string, info *gofakeit.Info) (string, error) {
-	const layout = ",yyyy-MM-dd HH:mm:ss"
 	switch function {
 	case "date":
-		return "daterange:1971-01-01 00:00:00,2024-12-31 00:00:00" + layout, nil
+		return momentCall(year1971, year2025, false), nil
 	case "pastdate", "pasttime":
-		return "daterange:2021-01-01 00:00:00,2024-12-31 00:00:00" + layout, nil
+		return momentCall(year2021, year2025, false), nil
 	case "futuredate", "futuretime":
-		return "daterange:2035-01-01 00:00:00,2037-12-31 00:00:00" + layout, nil
+		return momentCall(year2038-3*365*day, year2038, false), nil
 	case "year":
 		return "number:1971,2024", nil
 	case "creditcardexp":
 		return "number:10,12}/{number:35,39", nil
 	case "daterange":
-		if !strings.Contains(arguments, ",") {
-			return "", errors.New("it needs both ends, as in {daterange:2020-01-01,2024-12-31}")
+		start, end, _ := strings.Cut(arguments, ",")
+		from, errFrom := time.Parse(time.DateOnly, strings.TrimSpace(start))
+		to, errTo := time.Parse(time.DateOnly, strings.TrimSpace(end))
+		if errFrom != nil || errTo != nil || to.Before(from) {
+			return "", errors.New("it needs a first and a last day, as in {daterange:2020-01-01,2024-12-31}")
 		}
+		return momentCall(from.Unix(), to.Unix()+day, true), nil
 	case "creditcard", "person", "car", "template", "csv", "json", "xml", "sql", "fixed_width":
 		return "", errors.New("it makes a whole record and not one value")
 	}
@@ -167,3 +174,24 @@ func steadyCall(function, arguments string, info *gofakeit.Info) (string, error)
 	}
 	return function + ":" + arguments, nil
 }
+
+// momentCall draws from ≤ t < to. It stands in for gofakeit's dates, which ignore the seed.
+func momentCall(from, to int64, dateOnly bool) string {
+	return fmt.Sprintf("twdb-moment:%d %d %t", from, to, dateOnly)
+}
+
+var registerMoment = sync.OnceFunc(func() {
+	gofakeit.AddFuncLookup("twdb-moment", gofakeit.Info{
+		Params: []gofakeit.Param{{Field: "range", Type: "string"}},
+		Generate: func(r *rand.Rand, m *gofakeit.MapParams, _ *gofakeit.Info) (any, error) {
+			var from, to int64
+			var dateOnly bool
+			_, err := fmt.Sscan(m.Get("range")[0], &from, &to, &dateOnly)
+			layout := time.DateTime
+			if dateOnly {
+				layout = time.DateOnly
+			}
+			return time.Unix(from+r.Int63n(to-from), 0).UTC().Format(layout), err
+		},
+	})
+})
