@@ -52,8 +52,6 @@ func (c Cause) String() string {
 	return [...]string{"", "trigger", "check", "unique", "reference", "data", "dependent"}[c]
 }
 
-var errDangling = errors.New("a foreign key refers to a row that does not exist")
-
 // rowCause tells an error that a row brought about from one that any row would meet, for which it
 // returns 0.
 func rowCause(err error) Cause {

@@ -16,6 +16,12 @@ type Tx struct {
 	done    bool
 	// empty remembers the tables seen to hold no row since the last write.
 	empty map[*schema.Table]bool
+	// suspended is set once foreign keys have gone unchecked. On SQLite that lasts until COMMIT.
+	suspended bool
+	// journal is every write so far on SQLite, unless unjournalled, for restart to repeat.
+	journal      []string
+	unjournalled bool
+	lasting
 }
 
 // Begin starts a transaction on a fresh session.
@@ -32,7 +38,16 @@ func (db *DB) Begin(ctx context.Context) (*Tx, error) {
 		s.close()
 		return nil, fmt.Errorf("begin a transaction on %s: %w", db, err)
 	}
-	return &Tx{session: s, db: db, dialect: db.dialect, empty: map[*schema.Table]bool{}}, nil
+	return &Tx{session: s, db: db, dialect: db.dialect, empty: map[*schema.Table]bool{}, lasting: lasting{watched: map[*schema.Table]bool{}}}, nil
+}
+
+// write runs a statement that changes rows.
+func (tx *Tx) write(ctx context.Context, statement string) error {
+	err := tx.exec(ctx, statement)
+	if err == nil && tx.dialect == expr.SQLite && !tx.unjournalled {
+		tx.journal = append(tx.journal, statement)
+	}
+	return err
 }
 
 // Commit makes the transaction's rows permanent. After an error, call Rollback.
@@ -59,11 +74,5 @@ func (tx *Tx) Rollback(ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
 	_ = tx.exec(ctx, "ROLLBACK") // where this fails, closing does the same
 	tx.close()
-	return nil
-}
-
-// willWrite is called before rows are sent to the tables by any path other than Load.
-func (tx *Tx) willWrite(ctx context.Context, tables ...*schema.Table) error {
-	clear(tx.empty)
-	return nil
+	return tx.removeLasting(ctx)
 }

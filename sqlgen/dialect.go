@@ -9,7 +9,10 @@
 //	}
 package sqlgen
 
-import "github.com/twdb/twdb/schema/expr"
+import (
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
 
 // dialect is how one engine spells things.
 type dialect struct {
@@ -22,6 +25,11 @@ type dialect struct {
 	noColumns string // follows the table in an INSERT of nothing but defaults
 	noTable   string // follows a SELECT list that has a WHERE but no table
 
+	defers bool // a DEFERRABLE foreign key is not checked until the rows are all in
+
+	define                    func(schema.Statement) string // as the stock client reads it
+	beforeSchema, afterSchema []string
+
 	session []string
 	begin   []string
 	client  string // the command that loads a script from standard input
@@ -30,25 +38,30 @@ type dialect struct {
 var dialects = [...]*dialect{expr.Portable: &sqlite, expr.SQLite: &sqlite, expr.MySQL: &mysql, expr.Postgres: &postgres}
 
 var sqlite = dialect{
-	quote:      `"`,
-	booleans:   [2]string{"0", "1"},
-	infinities: [2]string{"9e999", "-9e999"},
-	hex:        "X'",
-	escape:     escapeSQLite,
-	noColumns:  " DEFAULT VALUES",
-	session:    []string{"PRAGMA foreign_keys = ON"},
-	begin:      []string{"BEGIN IMMEDIATE"},
-	client:     "sqlite3 -bail DATABASE",
+	quote:        `"`,
+	booleans:     [2]string{"0", "1"},
+	infinities:   [2]string{"9e999", "-9e999"},
+	hex:          "X'",
+	escape:       escapeSQLite,
+	noColumns:    " DEFAULT VALUES",
+	define:       define,
+	beforeSchema: []string{"BEGIN"},
+	afterSchema:  []string{"COMMIT"},
+	session:      []string{"PRAGMA foreign_keys = ON"},
+	begin:        []string{"BEGIN IMMEDIATE"},
+	client:       "sqlite3 -bail DATABASE",
 }
 
 var mysql = dialect{
-	quote:      "`",
-	booleans:   [2]string{"0", "1"},
-	infinities: [2]string{"'Infinity'", "'-Infinity'"},
-	hex:        "X'",
-	escape:     escapeMySQL,
-	noColumns:  " () VALUES ()",
-	noTable:    " FROM DUAL",
+	quote:        "`",
+	booleans:     [2]string{"0", "1"},
+	infinities:   [2]string{"'Infinity'", "'-Infinity'"},
+	hex:          "X'",
+	escape:       escapeMySQL,
+	noColumns:    " () VALUES ()",
+	noTable:      " FROM DUAL",
+	define:       defineMySQL,
+	beforeSchema: []string{"SET NAMES utf8mb4", SuspendMySQL},
 	session: []string{
 		"SET NAMES utf8mb4",
 		// The whole mode is replaced, which also turns off ANSI_QUOTES and NO_BACKSLASH_ESCAPES.
@@ -60,12 +73,16 @@ var mysql = dialect{
 }
 
 var postgres = dialect{
-	quote:      `"`,
-	booleans:   [2]string{"FALSE", "TRUE"},
-	infinities: [2]string{"'Infinity'", "'-Infinity'"},
-	hex:        `'\x`,
-	escape:     escapePostgres,
-	noColumns:  " DEFAULT VALUES",
+	quote:        `"`,
+	booleans:     [2]string{"FALSE", "TRUE"},
+	infinities:   [2]string{"'Infinity'", "'-Infinity'"},
+	hex:          `'\x`,
+	escape:       escapePostgres,
+	noColumns:    " DEFAULT VALUES",
+	defers:       true,
+	define:       define,
+	beforeSchema: []string{"SET client_encoding = 'UTF8'", "SET standard_conforming_strings = on"},
+	afterSchema:  []string{"RESET ALL"}, // a dump empties search_path
 	session: []string{
 		"SET client_encoding = 'UTF8'",
 		"SET standard_conforming_strings = on",

@@ -2,48 +2,172 @@ package sqlgen
 
 import (
 	"context"
-	"errors"
 	"io"
+	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/twdb/twdb/record"
+	"github.com/twdb/twdb/record/volume"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
-)
-
-// Mode is how rows are divided between INSERT and UPDATE.
-type Mode uint8
-
-// The modes. In each, an UPDATE may close a cycle of references.
-const (
-	Whole   Mode = iota // complete INSERTs
-	Split               // INSERT holds the features and what constraints demand; UPDATE fills the rest
-	Partial             // the INSERTs of Split alone
 )
 
 // Script is a SQL file that adds rows in one transaction.
 type Script struct {
 	Dialect expr.Dialect
 	Mode    Mode
-	// Notes are lines for the header, after the dialect.
+	// Notes are lines for the header.
 	Notes []string
 	// Schema is run before the transaction.
 	Schema []schema.Statement
 	Added  []record.Added
-	// VolumeTables are the tables that Volume has rows for.
-	VolumeTables []*schema.Table
-	// Volume writes the further rows of one table, or of a cycle's tables, as complete statements.
-	// It is called for each group of schema.Order that has any, after that group's Added rows.
-	Volume func(ctx context.Context, w io.Writer, tables []*schema.Table) error
+	// Volume, which may be nil, follows all of Added.
+	Volume *volume.Job
+}
+
+// mark opens every section, and so every file that twdb may replace or remove in a folder.
+const mark = "-- twdb: "
+
+// section is a stretch of a script that is one file in a folder.
+type section struct {
+	name   string // for its file
+	title  string
+	text   func() string
+	volume *volume.Job
 }
 
 // Write writes the script to w.
-func (s *Script) Write(ctx context.Context, w io.Writer) error { return errors.New("not built yet") }
-
-// Save writes the script to a file, if path ends in .sql or names a file that exists, and otherwise
-// to numbered files in a folder. It never writes over one of inputs.
-func (s *Script) Save(ctx context.Context, path string, inputs ...string) error {
-	return errors.New("not built yet")
+func (s *Script) Write(ctx context.Context, w io.Writer) error {
+	for _, part := range s.sections() {
+		if err := s.write(ctx, w, part); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// ParseMode reads a mode's name.
-func ParseMode(name string) (Mode, error) { return Whole, errors.New("not built yet") }
+func (s *Script) write(ctx context.Context, w io.Writer, part section) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	text := mark + oneLine(part.title) + "\n"
+	if part.text != nil {
+		text += part.text()
+	}
+	if _, err := io.WriteString(w, text); err != nil || part.volume == nil {
+		return err
+	}
+	err := volume.Stream(ctx, part.volume, s.encode, func(_ *schema.Table, sql []byte) error {
+		_, err := w.Write(sql)
+		return err
+	})
+	if err == nil {
+		_, err = io.WriteString(w, "\n")
+	}
+	return err
+}
+
+func (s *Script) sections() []section {
+	d := s.Dialect
+	sections := []section{{name: "begin", title: "test data for " + d.String(), text: s.opening}}
+	plan := NewPlan(d, s.Added, s.Mode)
+	var tables []*schema.Table
+	for _, group := range plan.Groups {
+		tables = append(tables, group.Tables...)
+		sections = append(sections, section{name: group.Tables[0].FullName(), title: names(group.Tables), text: func() string {
+			return list(plan.Statements(group.Units), "", func(s Statement) string { return s.SQL + ";\n" }) + "\n"
+		}})
+	}
+	if s.Volume != nil {
+		// Triggers that insert while the volume rows load draw keys from sequences.
+		if early := Sequences(d, s.Volume.Triggered); early != nil {
+			sections = append(sections, section{name: "sequences", title: "sequences that triggers use", text: func() string { return terminated(early) + "\n" }})
+		}
+		for _, step := range s.Volume.Steps() {
+			sections = append(sections, section{name: step.Table.FullName(), title: step.Table.FullName() + ", further rows", volume: step.Job})
+		}
+		tables = append(tables, s.Volume.Tables()...)
+	}
+	slices.SortFunc(tables, schema.CompareTables)
+	return append(sections, section{name: "commit", title: "end", text: func() string {
+		return terminated(append(Sequences(d, slices.Compact(tables)), "COMMIT"))
+	}})
+}
+
+func (s *Script) opening() string {
+	d := dialects[s.Dialect]
+	lines := slices.Concat(s.Notes, []string{"statements: " + s.Mode.String(), "load with: " + d.client + " < FILE"})
+	text := list(lines, "", func(line string) string { return "-- " + oneLine(line) + "\n" }) + "\n"
+	if len(s.Schema) > 0 {
+		text += terminated(d.beforeSchema) + list(s.Schema, "", d.define) + terminated(d.afterSchema) + "\n"
+	}
+	return text + terminated(d.session) + terminated(d.begin) + "\n"
+}
+
+// encode makes INSERTs of a chunk of volume rows.
+func (s *Script) encode(b []byte, chunk *volume.Chunk) ([]byte, error) {
+	b = b[:0]
+	if len(chunk.Columns) == 0 {
+		return append(b, strings.Repeat(InsertDefaults(s.Dialect, chunk.Table)+";\n", len(chunk.Rows))...), nil
+	}
+	head, start := InsertHead(s.Dialect, chunk.Table, chunk.Columns), 0
+	for i, row := range chunk.Rows {
+		if len(b) == start {
+			b = append(b, head...)
+		}
+		b = append(appendValues(append(b, "\n  ("...), s.Dialect, row, chunk.Columns, nil), "),"...)
+		if i == len(chunk.Rows)-1 || len(b)-start >= maxStatementBytes {
+			b = append(b[:len(b)-1], ";\n"...)
+			start = len(b)
+		}
+	}
+	return b, nil
+}
+
+func names(tables []*schema.Table) string { return list(tables, ", ", (*schema.Table).FullName) }
+
+func terminated(statements []string) string {
+	return list(statements, "", func(sql string) string { return sql + ";\n" })
+}
+
+// oneLine keeps text from ending the comment that it is in.
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// define writes a statement of the schema as sqlite3 and psql read it.
+func define(s schema.Statement) string {
+	text := endLine(s.SQL) + ";\n"
+	if s.CopyData != "" || isCopy(s.SQL) {
+		text += s.CopyData + "\\.\n"
+	}
+	return text
+}
+
+func isCopy(sql string) bool { return len(sql) > 4 && strings.EqualFold(sql[:4], "COPY") }
+
+// defineMySQL keeps the client from ending a trigger or routine at the first semicolon in its body.
+func defineMySQL(s schema.Statement) string {
+	if !strings.Contains(s.SQL, ";") {
+		return endLine(s.SQL) + ";\n"
+	}
+	delimiter := ";;"
+	for strings.Contains(s.SQL, delimiter) {
+		delimiter += ";"
+	}
+	return "DELIMITER " + delimiter + "\n" + s.SQL + "\n" + delimiter + "\nDELIMITER ;\n"
+}
+
+// endLine keeps a terminator out of a comment on a statement's last line.
+func endLine(sql string) string {
+	if last := sql[strings.LastIndexByte(sql, '\n')+1:]; strings.Contains(last, "--") || strings.Contains(last, "#") {
+		return sql + "\n"
+	}
+	return sql
+}

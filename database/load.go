@@ -1,0 +1,224 @@
+package database
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/record"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/sqlgen"
+)
+
+// Rejection is a row that the engine would not take: added[Added].Rows[Row].
+type Rejection struct {
+	Table      *schema.Table
+	Added, Row int
+	Kind       Cause
+	Message    string
+}
+
+// Load adds rows, a table at a time. Where the engine refuses one of a table's rows, it goes row by
+// row, keeps those that are accepted, and returns the others along with every row that refers to
+// them. Deferred constraints are checked before it returns. After an error, only Rollback is left.
+func (tx *Tx) Load(ctx context.Context, added []record.Added, mode sqlgen.Mode) ([]Rejection, error) {
+	plan := sqlgen.NewPlan(tx.dialect, added, mode)
+	l := &loader{Tx: tx, plan: plan, refused: map[*sqlgen.Row]bool{}}
+	if tx.dialect != expr.Postgres {
+		err := l.groups(ctx)
+		return l.rejections, err
+	}
+	// A deferred constraint may wait for rows of later tables, so it is checked last. Only if that
+	// fails is the work done again with a check after each step, to find the rows at fault.
+	refusal, err := tx.attempt(ctx, "load", func() error { return l.deferring(ctx, func() error { return l.groups(ctx) }) })
+	if refusal != nil {
+		l = &loader{Tx: tx, plan: plan, refused: map[*sqlgen.Row]bool{}, eager: true}
+		err = l.groups(ctx)
+	}
+	return l.rejections, err
+}
+
+// attempt runs work under a savepoint. If a row is refused it undoes the work and returns why.
+func (tx *Tx) attempt(ctx context.Context, savepoint string, work func() error) (refusal, err error) {
+	kept := len(tx.journal)
+	if err := tx.exec(ctx, "SAVEPOINT twdb_"+savepoint); err != nil {
+		return nil, err
+	}
+	if refusal = work(); refusal != nil {
+		if rowCause(refusal) == 0 {
+			return nil, refusal
+		}
+		tx.journal = tx.journal[:kept]
+		if err := tx.exec(ctx, "ROLLBACK TO SAVEPOINT twdb_"+savepoint); err != nil {
+			return refusal, tx.restart(ctx, refusal, err)
+		}
+	}
+	return refusal, tx.exec(ctx, "RELEASE SAVEPOINT twdb_"+savepoint)
+}
+
+// restart does a transaction's work again after SQLite has ended it, as RAISE(ROLLBACK) does.
+func (tx *Tx) restart(ctx context.Context, refusal, failure error) error {
+	if tx.dialect != expr.SQLite || ctx.Err() != nil {
+		return failure
+	}
+	if tx.unjournalled {
+		return fmt.Errorf("the transaction was rolled back: %w", refusal)
+	}
+	if tx.suspended {
+		tx.journal = slices.Insert(tx.journal, 0, sqlgen.SuspendSQLite)
+	}
+	return execAll(ctx, tx, append([]string{sqliteEngine.begin}, tx.journal...)...)
+}
+
+// loader is one pass over a plan.
+type loader struct {
+	*Tx
+	plan       *sqlgen.Plan
+	eager      bool // PostgreSQL's deferred constraints are checked after every step
+	refused    map[*sqlgen.Row]bool
+	rejections []Rejection
+}
+
+func (l *loader) groups(ctx context.Context) error {
+	for _, group := range l.plan.Groups {
+		if err := l.group(ctx, group); err != nil {
+			names := make([]string, len(group.Tables))
+			for i, t := range group.Tables {
+				names[i] = t.FullName()
+			}
+			return fmt.Errorf("load %s: %w", strings.Join(names, ", "), err)
+		}
+	}
+	return nil
+}
+
+func (l *loader) group(ctx context.Context, group sqlgen.Group) error {
+	triggered := triggeredBy(group.Tables)
+	if err := l.watch(ctx, triggered); err != nil {
+		return err
+	}
+	units := slices.DeleteFunc(slices.Clone(group.Units), l.skip)
+	// A failed statement leaves its earlier rows in a table that cannot roll back, so there each has one row.
+	if len(units) > 1 && !slices.ContainsFunc(slices.Concat(group.Tables, triggered), func(t *schema.Table) bool { return t.NoRollback }) {
+		if refusal, err := l.try(ctx, units); refusal == nil || err != nil {
+			return err
+		}
+	}
+	for i, unit := range units {
+		if l.skip(unit) {
+			continue
+		}
+		refusal, err := l.try(ctx, units[i:i+1])
+		if err != nil {
+			return err
+		}
+		if refusal != nil {
+			l.reject(unit, rowCause(refusal), refusal.Error())
+		}
+	}
+	return nil
+}
+
+// skip rejects a unit that refers to a rejected row.
+func (l *loader) skip(unit sqlgen.Unit) bool {
+	for _, row := range unit {
+		for _, link := range row.Links {
+			if l.refused[link.Parent] {
+				l.reject(unit, Dependent, "it refers to a row of "+link.Parent.Table.FullName()+" that was refused")
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (l *loader) reject(unit sqlgen.Unit, kind Cause, message string) {
+	for _, row := range unit {
+		l.refused[row] = true
+		l.rejections = append(l.rejections, Rejection{row.Table, row.Added, row.Index, kind, message})
+	}
+}
+
+// try adds all of the units or none.
+func (l *loader) try(ctx context.Context, units []sqlgen.Unit) (refusal, err error) {
+	kept := len(l.removals)
+	refusal, err = l.attempt(ctx, "rows", func() error {
+		if l.eager {
+			return l.deferring(ctx, func() error { return l.add(ctx, units) })
+		}
+		return l.add(ctx, units)
+	})
+	if refusal == nil || err != nil || l.dialect != expr.MySQL {
+		return refusal, err
+	}
+	// A savepoint restores neither a setting nor a table that cannot roll back.
+	if err := execAll(ctx, l, append([]string{sqlgen.ResumeMySQL}, l.removals[kept:]...)...); err != nil {
+		return nil, err
+	}
+	l.removals = l.removals[:kept]
+	return refusal, nil
+}
+
+// deferring runs work with PostgreSQL's deferrable constraints deferred, and then checks them.
+func (tx *Tx) deferring(ctx context.Context, work func() error) error {
+	if err := tx.exec(ctx, "SET CONSTRAINTS ALL DEFERRED"); err != nil {
+		return err
+	}
+	if err := work(); err != nil {
+		return err
+	}
+	return tx.exec(ctx, "SET CONSTRAINTS ALL IMMEDIATE")
+}
+
+func (l *loader) add(ctx context.Context, units []sqlgen.Unit) error {
+	for _, statement := range l.plan.Statements(units) {
+		if err := l.run(ctx, statement); err != nil {
+			return err
+		}
+	}
+	if l.dialect != expr.SQLite {
+		return nil
+	}
+	// SQLite cannot be asked to check what it has deferred until COMMIT.
+	late := func(fk *schema.ForeignKey) bool { return fk.Deferrable || l.suspended }
+	for _, query := range sqlgen.Dangling(l.dialect, slices.Concat(units...), late) {
+		if found, err := single(ctx, l, query+" LIMIT 1"); err != nil {
+			return err
+		} else if !found.IsNull() {
+			return errDangling
+		}
+	}
+	return nil
+}
+
+func (l *loader) run(ctx context.Context, statement sqlgen.Statement) error {
+	lasting := len(statement.Inserts) > 0 && statement.Inserts[0].Table.NoRollback
+	if lasting && ctx.Err() == nil {
+		ctx = context.WithoutCancel(ctx) // or it would be unknown whether there is a row to remove
+	}
+	l.suspended = l.suspended || statement.Suspends
+	err := l.write(ctx, statement.SQL)
+	switch {
+	case statement.Verifies && rowCause(err) != 0:
+		return errDangling
+	case err == nil && lasting:
+		for _, row := range statement.Inserts {
+			l.removals = append(l.removals, l.plan.Delete(row))
+		}
+	}
+	return err
+}
+
+// AdvanceSequences moves the sequences of the tables' columns past the values stored there. No
+// rollback moves them back, so call it last.
+func (tx *Tx) AdvanceSequences(ctx context.Context, tables []*schema.Table) error {
+	if err := execAll(ctx, tx, sqlgen.Sequences(tx.dialect, tables)...); err != nil {
+		return fmt.Errorf("advance sequences: %w", err)
+	}
+	return nil
+}
+
+var errDangling = errors.New("a foreign key refers to a row that does not exist")

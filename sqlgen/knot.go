@@ -1,0 +1,97 @@
+package sqlgen
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// The statements that suspend and resume the checking of foreign keys. SQLite's lasts until COMMIT,
+// which checks them all: turning it off sooner would forget any violation.
+const (
+	SuspendSQLite = "PRAGMA defer_foreign_keys = ON"
+	SuspendMySQL  = "SET foreign_key_checks = 0"
+	ResumeMySQL   = "SET foreign_key_checks = 1"
+)
+
+// knot inserts rows that lie on a cycle of references that cannot be NULL.
+func (p *Plan) knot(rows []*Row) []Statement {
+	switch p.dialect {
+	case expr.Postgres:
+		return postgresKnot(p, rows)
+	case expr.MySQL:
+		return mysqlKnot(p, rows)
+	}
+	return append([]Statement{{SQL: SuspendSQLite, Suspends: true}}, p.inserts(rows, maxStatementRows, maxStatementBytes)...)
+}
+
+// postgresKnot makes one statement of all the INSERTs, since references are checked at its end.
+func postgresKnot(p *Plan, rows []*Row) []Statement {
+	inserts := p.inserts(rows, math.MaxInt, math.MaxInt)
+	last := len(inserts) - 1
+	parts := make([]string, last)
+	for i := range parts {
+		parts[i] = fmt.Sprintf("cycle_%d AS (%s\n)", i+1, inserts[i].SQL)
+	}
+	sql := inserts[last].SQL
+	if last > 0 {
+		sql = "WITH " + strings.Join(parts, ", ") + " " + sql
+	}
+	return []Statement{{SQL: sql, Inserts: rows}}
+}
+
+// mysqlKnot does the engine's checking itself. Outside a stored program MySQL cannot raise an error
+// on a condition, but a subquery that yields a second row is one.
+func mysqlKnot(p *Plan, rows []*Row) []Statement {
+	statements := append([]Statement{{SQL: SuspendMySQL, Suspends: true}}, p.inserts(rows, maxStatementRows, maxStatementBytes)...)
+	statements = append(statements, Statement{SQL: ResumeMySQL})
+	for _, query := range Dangling(p.dialect, rows, func(*schema.ForeignKey) bool { return true }) {
+		statements = append(statements, Statement{SQL: "SET @no_dangling_reference = (SELECT 1 UNION ALL " + query + ")", Verifies: true})
+	}
+	return statements
+}
+
+// Dangling returns anti-joins that yield a row where one of the wanted foreign keys of the rows, as
+// stored, has no parent.
+func Dangling(d expr.Dialect, rows []*Row, wanted func(*schema.ForeignKey) bool) []string {
+	var keys []*schema.ForeignKey
+	values := map[*schema.ForeignKey]map[string]bool{}
+	for _, row := range rows {
+		for _, fk := range row.Table.ForeignKeys {
+			if _, ok := keyText(row.Values, fk.Columns); !ok || fk.Undeclared || !wanted(fk) {
+				continue
+			}
+			if values[fk] == nil {
+				keys, values[fk] = append(keys, fk), map[string]bool{}
+			}
+			tuple := string(appendValues(nil, d, row.Values, fk.Columns, nil))
+			if len(fk.Columns) > 1 {
+				tuple = "(" + tuple + ")"
+			}
+			values[fk][tuple] = true
+		}
+	}
+	var queries []string
+	for _, fk := range keys {
+		for some := range slices.Chunk(slices.Sorted(maps.Keys(values[fk])), maxStatementRows) {
+			queries = append(queries, fmt.Sprintf("SELECT 1 FROM %s c WHERE (%s) IN (%s) AND NOT EXISTS (SELECT 1 FROM %s p WHERE %s)",
+				Own(d, fk.Child), Columns(d, fk.Columns), strings.Join(some, ", "), Own(d, fk.Parent), On(d, fk, "c", "p")))
+		}
+	}
+	return queries
+}
+
+// On returns the condition that joins a foreign key's child and parent, given their aliases. The
+// parent comes first, since SQLite compares by the collation of the left side.
+func On(d expr.Dialect, fk *schema.ForeignKey, child, parent string) string {
+	terms := make([]string, len(fk.Columns))
+	for i, c := range fk.Columns {
+		terms[i] = parent + "." + Name(d, fk.References[i].Name) + " = " + child + "." + Name(d, c.Name)
+	}
+	return strings.Join(terms, " AND ")
+}

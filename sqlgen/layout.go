@@ -1,0 +1,194 @@
+package sqlgen
+
+import (
+	"slices"
+
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/record"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// Mode is how rows are divided between INSERT and UPDATE.
+type Mode uint8
+
+// The modes. In each, an UPDATE may close a cycle of references.
+const (
+	Whole   Mode = iota // complete INSERTs
+	Split               // INSERT holds the features and what constraints demand; UPDATE fills the rest
+	Partial             // the INSERTs of Split alone
+)
+
+var modeNames = []string{"whole", "split", "partial"}
+
+func (m Mode) String() string { return modeNames[m] }
+
+// ParseMode is the inverse of Mode.String.
+func ParseMode(name string) (Mode, error) {
+	if i := slices.Index(modeNames, name); i >= 0 {
+		return Mode(i), nil
+	}
+	return Whole, diag.Errorf(diag.Pos{}, "statements are whole, split or partial, not %q", name).Suggest(name, modeNames)
+}
+
+// layout is which columns of a table's rows go in which statement.
+type layout struct {
+	inserted []*schema.Column
+	updated  []*schema.Column
+	// address picks out one row, and is nil if no key can.
+	address []*schema.Column
+	upsert  []*schema.Column
+	// rigid marks the columns that cannot be NULL for a while, since more than a CHECK depends on them.
+	rigid          []bool
+	updateTriggers bool
+}
+
+func newLayout(d expr.Dialect, a record.Added, mode Mode, referenced map[*schema.Column]bool) *layout {
+	t := a.Table
+	l := &layout{address: address(a), rigid: make([]bool, len(t.Columns))}
+	if a.Upsert != nil {
+		l.upsert = keyColumns(t, a.Upsert)
+	}
+	// A column that a constraint reads stays in the INSERT, so the half-filled row meets every
+	// constraint that the whole one does.
+	bound := make([]bool, len(t.Columns))
+	for _, key := range t.Keys {
+		marks := bound
+		if !key.Plain() || key.NullsNotDistinct {
+			marks = l.rigid
+		}
+		for _, part := range key.Parts {
+			markRead(marks, part.Expr)
+		}
+		markRead(marks, key.Where)
+	}
+	for _, check := range t.Checks {
+		markRead(bound, check.Expr)
+	}
+	for _, fk := range t.ForeignKeys {
+		for _, c := range fk.Columns {
+			bound[c.Index] = true
+		}
+	}
+	for _, c := range t.Columns {
+		markRead(l.rigid, c.Generated)
+		l.rigid[c.Index] = l.rigid[c.Index] || referenced[c] || c.Generated != nil
+	}
+	// An INSERT trigger must see the whole row, and an UPDATE trigger must not run.
+	whole := mode == Whole || l.address == nil || l.upsert != nil
+	for _, trigger := range t.Triggers {
+		whole = whole || trigger.OnInsert || trigger.OnUpdate
+		l.updateTriggers = l.updateTriggers || trigger.OnUpdate
+	}
+	for i, c := range t.Columns {
+		switch {
+		case c.Generated != nil:
+		case whole || bound[i] || l.rigid[i] || i < len(a.Shown) && a.Shown[i] || !canWait(d, c):
+			l.inserted = append(l.inserted, c)
+		default:
+			l.updated = append(l.updated, c)
+		}
+	}
+	return l
+}
+
+func markRead(marks []bool, e *expr.Expr) {
+	e.Walk(func(e *expr.Expr) bool {
+		if e.Op == expr.Column {
+			marks[e.Ref.Index] = true
+		}
+		return true
+	})
+}
+
+// canWait reports whether the column's default is sure to be accepted, and to have no side effect.
+func canWait(d expr.Dialect, c *schema.Column) bool {
+	switch {
+	case c.AutoIncrement:
+		return false
+	case c.Default == nil:
+		return !c.NotNull
+	case c.Default.Op == expr.Call && len(c.Default.Args) == 0 && c.Default.ReadsClock():
+		return true
+	}
+	v, err := (&expr.Env{Dialect: d}).Eval(c.Default)
+	if err != nil || !written(v) {
+		return false
+	}
+	_, err = c.Type.Store(d, v)
+	return err == nil && (!v.IsNull() || !c.NotNull)
+}
+
+// address returns the columns of the first NOT NULL unique key whose values twdb knows in every row.
+func address(a record.Added) []*schema.Column {
+	for _, key := range a.Table.Keys {
+		columns := keyColumns(a.Table, key)
+		if key.Plain() && !slices.ContainsFunc(columns, func(c *schema.Column) bool {
+			return !c.NotNull && !key.Primary || c.Generated != nil ||
+				slices.ContainsFunc(a.Rows, func(row schema.Row) bool { return !identifies(row[c.Index]) })
+		}) {
+			return columns
+		}
+	}
+	return nil
+}
+
+func keyColumns(t *schema.Table, key *schema.Key) []*schema.Column {
+	var columns []*schema.Column
+	for _, i := range key.Columns() {
+		columns = append(columns, t.Columns[i])
+	}
+	return columns
+}
+
+// without returns the columns that must be NULL for the row to be inserted before the parents of
+// the links, and whether its table allows that.
+func (r *Row) without(d expr.Dialect, links []*Link) (cut []*schema.Column, ok bool) {
+	for _, link := range links {
+		if link.Key.Undeclared || link.Key.Deferrable && dialects[d].defers {
+			continue
+		}
+		free := slices.DeleteFunc(slices.Clone(link.Key.Columns), func(c *schema.Column) bool {
+			return c.NotNull || r.layout.rigid[c.Index] || slices.Contains(r.layout.address, c)
+		})
+		if len(free) == 0 {
+			return nil, false
+		}
+		for _, c := range free {
+			if !slices.Contains(cut, c) {
+				cut = append(cut, c)
+			}
+		}
+	}
+	if cut == nil {
+		return nil, true
+	}
+	// MySQL's only other way is to turn checks off, which is worse than running a trigger.
+	if r.layout.address == nil || r.layout.upsert != nil || r.layout.updateTriggers && d != expr.MySQL {
+		return nil, false
+	}
+	return cut, accepts(d, r.Table, r.Values, cut)
+}
+
+// accepts reports whether a valid row is sure to stay valid with the cut columns NULL.
+func accepts(d expr.Dialect, t *schema.Table, values schema.Row, cut []*schema.Column) bool {
+	row := slices.Clone(values)
+	for _, c := range cut {
+		row[c.Index] = expr.Value{}
+	}
+	for _, fk := range t.ForeignKeys {
+		isNull := func(c *schema.Column) bool { return row[c.Index].IsNull() }
+		if fk.MatchFull && slices.ContainsFunc(fk.Columns, isNull) && slices.ContainsFunc(fk.Columns, func(c *schema.Column) bool { return !isNull(c) }) {
+			return false
+		}
+	}
+	env := expr.Env{Dialect: d, Rows: [][]expr.Value{row}}
+	for _, check := range t.Checks {
+		if slices.ContainsFunc(check.Expr.Refs(), func(ref expr.Ref) bool { return slices.Contains(cut, t.Columns[ref.Index]) }) {
+			if v, err := env.Eval(check.Expr); err != nil || !v.IsNull() && !v.IsTrue() {
+				return false
+			}
+		}
+	}
+	return true
+}

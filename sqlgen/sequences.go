@@ -1,0 +1,47 @@
+package sqlgen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// advancePostgres moves each sequence up to its column's greatest value. pg_sequence_last_value is
+// NULL for a sequence that is new or restarted, and then only nextval tells where it stands.
+const advancePostgres = `SELECT count(setval(seq, least(top, seqmax))) AS sequences_advanced FROM (VALUES
+  %s
+) AS used (seq, top) JOIN pg_catalog.pg_sequence ON seqrelid = seq
+WHERE CASE WHEN top IS NULL OR seqincrement < 0 OR pg_sequence_last_value(seqrelid) >= least(top, seqmax) THEN FALSE
+  ELSE top >= nextval(CASE WHEN seqrelid = seq THEN seq END) END`
+
+// Sequences returns the statements that move the sequences of the tables' columns past the values
+// stored there, and never backwards. AUTO_INCREMENT counters and SQLite's follow the rows unasked.
+func Sequences(d expr.Dialect, tables []*schema.Table) []string {
+	var statements, used []string
+	for _, t := range tables {
+		for _, c := range t.Columns {
+			if !c.AutoIncrement || c.Type.Family != expr.IntType && c.Type.Family != expr.DecimalType {
+				continue
+			}
+			top := fmt.Sprintf("(SELECT max(%s) FROM %s)", Name(d, c.Name), Table(d, t))
+			switch {
+			case d == expr.Postgres && c.Sequence != "":
+				used = append(used, fmt.Sprintf("(%s::regclass, %s::bigint)", String(d, c.Sequence), top))
+			case d == expr.Postgres:
+				used = append(used, fmt.Sprintf("(pg_get_serial_sequence(%s, %s)::regclass, %s::bigint)", String(d, Table(d, t)), String(d, c.Name), top))
+			case d == expr.MySQL && c.Sequence != "":
+				// MariaDB's SETVAL takes only a literal, and ignores one that is behind the sequence.
+				statements = append(statements,
+					fmt.Sprintf("SET @advance = CONCAT(%s, coalesce(%s, 0), ')')", String(d, "DO SETVAL("+c.Sequence+", "), top),
+					"EXECUTE IMMEDIATE @advance")
+			}
+		}
+	}
+	for some := range slices.Chunk(used, 100) {
+		statements = append(statements, fmt.Sprintf(advancePostgres, strings.Join(some, ",\n  ")))
+	}
+	return statements
+}
