@@ -1,0 +1,290 @@
+package expr
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+func dateFunctions() map[string]function {
+	field := strict(2, 2, func(c *call) Value { return c.field(c.text(0), c.temporal(1)) })
+	forward, backward := strict(2, 2, shiftDate(Add)), strict(2, 2, shiftDate(Sub))
+	all := map[string]function{
+		"extract": field, "date_trunc": strict(2, 2, dateTrunc),
+		"date_part": strict(2, 2, func(c *call) Value {
+			if v := field.apply(c); v.IsNumber() {
+				return FloatValue(v.Float())
+			}
+			return unknown
+		}),
+		"date": sqliteDate(0, "%Y-%m-%d", Date), "time": sqliteDate(0, "%H:%M:%S", Time),
+		"datetime": sqliteDate(0, "%Y-%m-%d %H:%M:%S", Timestamp), "strftime": sqliteDate(1, "", Text),
+		"julianday": sqliteDate(0, "", Float), "unixepoch": sqliteDate(0, "", Int),
+		"timestamp": strict(1, 1, func(c *call) Value { return timestampValue(c.moment(0).micros()) }),
+		"interval":  strict(2, 2, makeInterval), "make_date": strict(3, 3, makeDate),
+		"date_add": forward, "adddate": forward, "date_sub": backward, "subdate": backward,
+		"datediff":      strict(2, 2, func(c *call) Value { return IntValue(c.day(0) - c.day(1)) }),
+		"to_days":       strict(1, 1, func(c *call) Value { return IntValue(c.day(0) + 719528) }),
+		"timestampdiff": strict(3, 3, timestampDiff), "timezone": strict(2, 2, atTimeZone),
+		"isfinite": strict(1, 1, func(c *call) Value { return BoolValue(!c.args[0].isMoment() || c.args[0].inCalendar()) }),
+		"last_day": strict(1, 1, func(c *call) Value {
+			t := c.moment(0).time()
+			return dateValue(c.day(0) + int64(t.AddDate(0, 1, -t.Day()+1).AddDate(0, 0, -1).Day()-t.Day()))
+		}),
+		"dayofweek":   strict(1, 1, func(c *call) Value { return IntValue(int64(c.moment(0).time().Weekday()) + 1) }),
+		"weekday":     strict(1, 1, func(c *call) Value { return IntValue(int64(c.moment(0).time().Weekday()+6) % 7) }),
+		"time_to_sec": strict(1, 1, func(c *call) Value { return IntValue(clockOf(c.temporal(0)) / secondMicros) }),
+		"age":         strict(1, 2, age).withClock(func(e *Expr) bool { return len(e.Args) == 1 }),
+		"unix_timestamp": strict(0, 1, func(c *call) Value {
+			if !c.has(0) {
+				return IntValue(c.now().N / secondMicros)
+			}
+			return IntValue(max(c.moment(0).micros()/secondMicros, 0))
+		}).withClock(func(e *Expr) bool { return len(e.Args) == 0 }),
+	}
+	for name, part := range map[string]string{
+		"year": "year", "quarter": "quarter", "month": "month", "day": "day", "dayofmonth": "day",
+		"dayofyear": "doy", "hour": "hour", "minute": "minute", "second": "second",
+	} {
+		all[name] = strict(1, 1, func(c *call) Value { return c.field(part, c.temporal(0)) })
+	}
+	for kind, names := range map[Kind]string{
+		Date: "current_date curdate utc_date",
+		Time: "current_time curtime utc_time",
+		Timestamp: "now current_timestamp localtimestamp sysdate utc_timestamp " +
+			"transaction_timestamp statement_timestamp clock_timestamp",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			all[name] = strict(0, 1, func(c *call) Value { return asKind(c.now(), kind) }).withClock(func(*Expr) bool { return true })
+		}
+	}
+	return all
+}
+
+func (f function) withClock(reads func(*Expr) bool) function {
+	f.readsClock = reads
+	return f
+}
+
+func (c *call) now() Value {
+	c.unsure = c.unsure || c.Now.IsNull()
+	return c.Now
+}
+
+// clockWords are the literals that name a day relative to the clock.
+var clockWords = [...]string{"yesterday", "today", "tomorrow", "now"}
+
+func isClockWord(text string) bool {
+	return slices.ContainsFunc(clockWords[:], func(word string) bool { return strings.EqualFold(word, text) })
+}
+
+func (env *Env) clockWord(word string) Value {
+	switch word = strings.ToLower(word); {
+	case env.Now.IsNull():
+		return unknown
+	case word == "now":
+		return env.Now
+	}
+	return dateValue(asKind(env.Now, Date).N + int64(slices.Index(clockWords[:], word)-1))
+}
+
+// asKind returns a moment's Date, Time or Timestamp.
+func asKind(v Value, kind Kind) Value {
+	switch days, _ := splitDay(v.micros()); kind {
+	case Date:
+		return dateValue(days)
+	case Time:
+		return Value{Kind: Time, N: clockOf(v)}
+	}
+	return timestampValue(v.micros())
+}
+
+func clockOf(v Value) int64 {
+	if !v.isMoment() {
+		return v.N
+	}
+	_, clock := splitDay(v.micros())
+	return clock
+}
+
+// temporal returns an argument as a date, time, timestamp or interval.
+func (c *call) temporal(i int) Value {
+	v := c.args[i]
+	if v.Kind == Text {
+		v = readTemporal(v.S, Time)
+	}
+	if !v.isTemporal() || v.isMoment() && !v.inCalendar() {
+		c.unsure = true
+		return dateValue(0)
+	}
+	return v
+}
+
+func (c *call) moment(i int) Value {
+	v := c.temporal(i)
+	c.unsure = c.unsure || !v.isMoment()
+	return v
+}
+
+func (c *call) day(i int) int64 { return asKind(c.moment(i), Date).N }
+
+// field extracts a named part. PostgreSQL's are decimals, and its seconds have a fraction.
+func (c *call) field(name string, v Value) Value {
+	name = strings.TrimSuffix(strings.ToLower(name), "s")
+	clock := clockOf(v)
+	if v.Kind == Interval {
+		clock %= dayMicros
+	}
+	var n int64
+	switch {
+	case name == "epoch":
+		years, months := int64(v.Months/12), int64(v.Months%12)
+		return DecimalValue(v.micros()+years*(365*dayMicros+6*hourMicros)+months*monthMicros, 6)
+	case name == "second" && c.Dialect == Postgres:
+		return DecimalValue(clock%minuteMicros, 6)
+	case name == "second":
+		n = clock % minuteMicros / secondMicros
+	case name == "minute":
+		n = clock % hourMicros / minuteMicros
+	case name == "hour":
+		n = clock / hourMicros
+	case v.Kind == Interval && name == "day":
+		n = v.N / dayMicros
+	case v.Kind == Interval && name == "month":
+		n = int64(v.Months % 12)
+	case v.Kind == Interval && name == "year":
+		n = int64(v.Months / 12)
+	default:
+		part, ok := calendarField(name, v.time())
+		if !ok || !v.isMoment() || name == "week" && c.Dialect == MySQL {
+			return unknown
+		}
+		n = int64(part)
+	}
+	if c.Dialect == Postgres {
+		return DecimalValue(n, 0)
+	}
+	return IntValue(n)
+}
+
+func calendarField(name string, t time.Time) (int, bool) {
+	isoYear, week := t.ISOWeek()
+	switch name {
+	case "year":
+		return t.Year(), true
+	case "quarter":
+		return (int(t.Month()) + 2) / 3, true
+	case "month":
+		return int(t.Month()), true
+	case "week":
+		return week, true
+	case "isoyear":
+		return isoYear, true
+	case "day":
+		return t.Day(), true
+	case "doy":
+		return t.YearDay(), true
+	case "dow":
+		return int(t.Weekday()), true
+	case "isodow":
+		return (int(t.Weekday())+6)%7 + 1, true
+	}
+	return 0, false
+}
+
+func dateTrunc(c *call) Value {
+	unit, ok := intervalUnit(c.text(0))
+	if !ok || unit.Months > 12 {
+		return unknown
+	}
+	return truncateMoment(c.moment(1), unit)
+}
+
+// truncateMoment returns the start of the unit, at most a year, that v lies in.
+func truncateMoment(v, unit Value) Value {
+	if unit.Months == 0 {
+		const monday = firstDay * dayMicros
+		return timestampValue(v.micros() - (v.micros()-monday)%unit.N)
+	}
+	year, month, _ := v.time().Date()
+	days, _ := civilDays(int64(year), int64(month)-int64(month-1)%int64(unit.Months), 1)
+	return timestampValue(days * dayMicros)
+}
+
+// makeInterval is MySQL's INTERVAL count unit.
+func makeInterval(c *call) Value {
+	unit, ok := intervalUnit(c.text(1))
+	count, isWhole := asInt(c.number(0))
+	if !ok || !isWhole {
+		return unknown
+	}
+	return c.check(inRange(scaleInterval(unit, count)))
+}
+
+func makeDate(c *call) Value {
+	days, ok := civilDays(int64(c.integer(0)), int64(c.integer(1)), int64(c.integer(2)))
+	if !ok {
+		return c.raise("there is no such date")
+	}
+	return dateValue(days)
+}
+
+// shiftDate moves a date by an interval or a number of days.
+func shiftDate(op Op) func(*call) Value {
+	return func(c *call) Value {
+		by := c.args[1]
+		if by.IsNumber() {
+			by = c.check(inRange(scaleInterval(Value{Kind: Interval, N: dayMicros}, by)))
+		}
+		return c.check(Arith(c.Dialect, op, c.temporal(0), by))
+	}
+}
+
+// wholeMonths returns the complete months from one moment to a later one.
+func wholeMonths(from, to time.Time) int {
+	months := 12*(to.Year()-from.Year()) + int(to.Month()-from.Month())
+	if to.Day() < from.Day() || to.Day() == from.Day() && to.Sub(to.Truncate(24*time.Hour)) < from.Sub(from.Truncate(24*time.Hour)) {
+		months--
+	}
+	return months
+}
+
+func timestampDiff(c *call) Value {
+	unit, ok := intervalUnit(c.text(0))
+	from, to := c.moment(1), c.moment(2)
+	switch {
+	case !ok:
+		return unknown
+	case unit.Months == 0:
+		return IntValue((to.micros() - from.micros()) / unit.N)
+	case Compare(from, to) > 0:
+		return intResult(-wholeMonths(to.time(), from.time()) / int(unit.Months))
+	}
+	return intResult(wholeMonths(from.time(), to.time()) / int(unit.Months))
+}
+
+// age subtracts field by field, borrowing the length of the earlier moment's month.
+func age(c *call) Value {
+	to, from := c.moment(0), c.moment(len(c.args)-1)
+	if !c.has(1) {
+		to = asKind(c.now(), Date)
+	}
+	sign := int64(1)
+	if Compare(from, to) > 0 {
+		from, to, sign = to, from, -1
+	}
+	start, end := from.time(), to.time()
+	rest := int64(end.Day()-start.Day())*dayMicros + clockOf(to) - clockOf(from)
+	if rest < 0 {
+		rest += int64(time.Date(start.Year(), start.Month()+1, 0, 0, 0, 0, 0, time.UTC).Day()) * dayMicros
+	}
+	return Value{Kind: Interval, Months: int32(sign) * int32(wholeMonths(start, end)), N: sign * rest}
+}
+
+// atTimeZone knows only UTC, the zone of twdb's sessions: other zones' rules vary by server.
+func atTimeZone(c *call) Value {
+	if zone := strings.ToUpper(c.text(0)); zone != "UTC" && zone != "GMT" && zone != "ETC/UTC" {
+		return unknown
+	}
+	return asKind(c.moment(1), Timestamp)
+}
