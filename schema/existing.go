@@ -13,6 +13,9 @@ type Existing interface {
 	Count(ctx context.Context, table *Table) (int64, error)
 	// Rows returns at most limit rows that equal every match, in an order that only the data decides.
 	Rows(ctx context.Context, table *Table, matches []Match, limit int) ([]Row, error)
+	// Scan calls yield for every row, in an order that only the data decides, until it returns an
+	// error. The Row is full width and is reused; only the given columns need be set.
+	Scan(ctx context.Context, table *Table, columns []*Column, yield func(Row) error) error
 	// Max returns the column's greatest value, or NULL.
 	Max(ctx context.Context, table *Table, column *Column) (expr.Value, error)
 }

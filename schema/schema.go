@@ -26,6 +26,25 @@ type Statement struct {
 	SQL      string
 	CopyData string // the data lines of a COPY ... FROM stdin
 	Pos      diag.Pos
+	Data     bool // it changes rows, not objects
+	// Drops are the bare names of the objects that it drops, for a statement that must not run
+	// where the target had such an object before.
+	Drops []string
+}
+
+// Script is DDL to be read.
+type Script struct {
+	Sources []Source
+	// Catalogue is set for text made from a live database, which is taken as it is: a foreign key
+	// to a table that is not there is ignored, and no Statements are kept.
+	Catalogue bool
+	// Namespace is PostgreSQL's default namespace, if not public.
+	Namespace string
+}
+
+// Source is the text of one file, and what errors call it.
+type Source struct {
+	Name, Text string
 }
 
 // Row holds one value for each column of its table.

@@ -29,6 +29,18 @@ func (Seeded) Rows(_ context.Context, table *Table, matches []Match, limit int) 
 	return rows, nil
 }
 
+// Scan implements Existing.
+func (Seeded) Scan(_ context.Context, table *Table, _ []*Column, yield func(Row) error) error {
+	row := make(Row, len(table.Columns))
+	for _, seed := range table.Seeds {
+		copy(row, seed)
+		if err := yield(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Max implements Existing.
 func (Seeded) Max(_ context.Context, table *Table, column *Column) (expr.Value, error) {
 	var greatest expr.Value
