@@ -3,13 +3,55 @@ package twdb
 import (
 	"context"
 	"errors"
+
+	"github.com/twdb/twdb/database"
+	"github.com/twdb/twdb/record"
 )
 
-// Populate adds the records that cover what the target lacks, or writes them as SQL or tables.
-func Populate(context.Context, Options) (*Summary, error) { return nil, errors.New("not built yet") }
+// maxRounds bounds how often rows that the engine refused or changed are tried in other ways.
+const maxRounds = 24
 
-// Measure reports what a database covers. It changes nothing.
-func Measure(context.Context, Options) (*Summary, error) { return nil, errors.New("not built yet") }
+// Populate adds the fewest records that it can find to cover what the target lacks. It loads them
+// into Options.DB in one transaction, or writes them to Options.Out or Options.Output.
+func Populate(ctx context.Context, opts Options) (summary *Summary, err error) {
+	out, err := chooseOutput(&opts)
+	if err != nil {
+		return nil, err
+	}
+	mode := database.ReadOnly
+	if out.load {
+		mode = database.Create
+	}
+	t, err := openTarget(ctx, &opts, mode) // schema, feature model
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, t.close(ctx)) }()
+	if out.load {
+		if err := t.makeRoom(ctx); err != nil {
+			return nil, err
+		}
+	}
+	p, err := t.survey(ctx) // a formula for each tree, and what existing rows cover
+	if err != nil {
+		return nil, err
+	}
 
-// Infer returns the features file that Populate would infer, ready to edit.
-func Infer(context.Context, Options) (string, error) { return "", errors.New("not built yet") }
+	var added []record.Added
+	for round := range maxRounds {
+		if added, err = p.cover(ctx, round); err != nil { // tuples → configurations → records
+			return nil, err
+		}
+		if !out.load {
+			return p.write(ctx, added, out)
+		}
+		open, err := p.load(ctx, added, out.mode) // rows → statements → coverage, by SQL
+		if err != nil {
+			return nil, err
+		}
+		if !open {
+			break
+		}
+	}
+	return p.finish(ctx)
+}

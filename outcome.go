@@ -1,0 +1,197 @@
+package twdb
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/cover"
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/sat"
+)
+
+// maxExamples is how many tuples a shortfall names.
+const maxExamples = 10
+
+type shortError struct{ text string }
+
+func (e shortError) Error() string { return e.text }
+func (shortError) Unwrap() error   { return ErrShort }
+
+func short(message string, details ...string) error {
+	return shortError{strings.Join(append([]string{message}, details...), "\n  ")}
+}
+
+func describe(cause sat.Cause) string {
+	if cause.Where == "" {
+		return cause.Text
+	}
+	return fmt.Sprintf("%s (%s)", cause.Text, cause.Where)
+}
+
+func describeAll(causes []sat.Cause) []string {
+	lines := make([]string, len(causes))
+	for i, cause := range causes {
+		lines[i] = describe(cause)
+	}
+	return lines
+}
+
+func (t *target) note(text string) {
+	if !slices.Contains(t.notes, text) {
+		t.notes = append(t.notes, text)
+	}
+}
+
+// unfilled returns an error that names every table with no row, and the ways past it.
+func (p *plan) unfilled() error {
+	var lines, excludes []string
+	refused := false
+	for _, table := range p.model.Tables {
+		reason, empty := p.empty[table]
+		if !empty || p.rows[table] > 0 {
+			continue
+		}
+		refused = refused || p.refused[table] != ""
+		line := table.FullName() + ": " + cmp.Or(p.refused[table], reason, "no row could be made")
+		for _, trigger := range table.Triggers {
+			if trigger.OnInsert && p.refused[table] != "" {
+				line += " [trigger " + trigger.Name + "]"
+			}
+		}
+		lines, excludes = append(lines, line), append(excludes, "--exclude "+shellWord(table.FullName()))
+	}
+	if lines == nil {
+		return nil
+	}
+	lines = append(lines,
+		"give the columns at fault values that pass under fill: in a features file, or leave the tables out with",
+		strings.Join(excludes, " "))
+	text := "nothing was written, because these tables cannot be filled:\n  " + strings.Join(lines, "\n  ")
+	if refused {
+		return errors.New(text)
+	}
+	return diag.Errorf(diag.Pos{}, "%s", text)
+}
+
+func shellWord(text string) string {
+	if strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.") == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// shortfall returns an ErrShort if a tuple is missing, one over the user's own features is
+// undecided, or a requirement is unmet.
+func (p *plan) shortfall(ctx context.Context) (shortfall, err error) {
+	var lines []string
+	var open int64
+	for _, t := range p.trees {
+		if err := t.tally(ctx); err != nil {
+			return nil, err
+		}
+		for _, i := range t.unmet {
+			lines = append(lines, t.Require[i].Pos.String()+": the required record was not added")
+		}
+		if t.census.Missing+t.census.Undecided == 0 {
+			continue
+		}
+		for gap := range t.census.Gaps(cover.Missing, cover.Undecided) {
+			if gap.Status == cover.Undecided && !slices.ContainsFunc(gap.Tuple, func(c sat.Choice) bool { return !t.Features[c.Feature].Inferred }) {
+				continue
+			}
+			if open++; open <= maxExamples {
+				lines = append(lines, t.describeGap(gap))
+			}
+		}
+	}
+	if lines == nil {
+		return nil, nil
+	}
+	for _, table := range p.model.Tables {
+		if message := p.refused[table]; message != "" {
+			lines = append(lines, table.FullName()+" refused rows: "+message)
+		}
+	}
+	return short(fmt.Sprintf("nothing was written, because %d tuples would not be covered", open), lines...), nil
+}
+
+func (t *treePlan) describeGap(gap cover.Gap) string {
+	values := make([]string, len(gap.Tuple))
+	for i, c := range gap.Tuple {
+		values[i] = t.Describe(c.Feature, c.Value)
+	}
+	if gap.Status == cover.Missing {
+		return "missing: " + strings.Join(values, " ")
+	}
+	return fmt.Sprintf("undecided: %s: %s", strings.Join(values, " "), strings.Join(describeAll(t.census.Causes(gap.Tuple)), "; "))
+}
+
+// forget drops the rows of a load that is about to be rolled back.
+func (p *plan) forget() {
+	clear(p.rows)
+	p.fillers = 0
+	for _, t := range p.trees {
+		t.records = nil
+	}
+}
+
+func (p *plan) summary(ctx context.Context) (*Summary, error) {
+	s := &Summary{
+		Records: p.fillers, LowerBound: p.fillers, Strength: p.model.Strength, Tables: map[string]int64{},
+		Dialect: p.schema.Dialect.String(), Seed: p.opts.seed(), Model: p.model, Notes: p.notes,
+	}
+	for table, n := range p.rows {
+		if n > 0 {
+			s.Tables[table.FullName()] = n
+		}
+	}
+	blocked := map[sat.Cause]int64{}
+	for _, t := range p.trees {
+		if err := t.tally(ctx); err != nil {
+			return nil, err
+		}
+		// The census bounds a fresh run, and the first search what existing rows left to do.
+		bound := min(t.census.LowerBound, max(t.lowerBound, 0), len(t.records))
+		if p.rounds == 0 {
+			bound = t.census.LowerBound
+		}
+		s.add(Coverage{Tree: t.Tree, Problem: t.problem(), Records: t.records, LowerBound: bound, Tuples: tuplesOf(t.census.Counts)})
+		if t.census.Blocked == 0 {
+			continue
+		}
+		for gap := range t.census.Gaps(cover.Blocked) {
+			causes := t.census.Causes(gap.Tuple)
+			if at := slices.IndexFunc(causes, func(c sat.Cause) bool { return c.Kind == sat.Blocked }); at >= 0 {
+				blocked[causes[at]]++
+			}
+		}
+	}
+	for _, cause := range slices.SortedFunc(maps.Keys(blocked), func(a, b sat.Cause) int {
+		return cmp.Or(cmp.Compare(blocked[b], blocked[a]), cmp.Compare(a.Text, b.Text), cmp.Compare(a.Where, b.Where))
+	}) {
+		s.Blocked = append(s.Blocked, Blockage{Cause: cause.Text, Where: cause.Where, Tuples: blocked[cause]})
+	}
+	return s, nil
+}
+
+// add counts one more tree.
+func (s *Summary) add(c Coverage) {
+	s.Trees = append(s.Trees, c)
+	s.Records += len(c.Records)
+	s.LowerBound += c.LowerBound
+	s.Tuples.Valid += c.Tuples.Valid
+	s.Tuples.Covered += c.Tuples.Covered
+	s.Tuples.Blocked += c.Tuples.Blocked
+	s.Tuples.Missing += c.Tuples.Missing
+	s.Tuples.Invalid += c.Tuples.Invalid
+	s.Tuples.Undecided += c.Tuples.Undecided
+}
+
+func tuplesOf(c cover.Counts) Tuples {
+	return Tuples{Valid: c.Valid, Covered: c.Covered, Blocked: c.Blocked, Missing: c.Missing, Invalid: c.Invalid, Undecided: c.Undecided}
+}

@@ -1,0 +1,234 @@
+package record
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/sat"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/solve"
+)
+
+// Spaces compiles each of a model's trees once, when it is first needed.
+type Spaces struct {
+	Dialect expr.Dialect
+	known   map[*featuremodel.Tree]*solve.Space
+}
+
+// Of returns the tree's space.
+func (s *Spaces) Of(tree *featuremodel.Tree) (*solve.Space, error) {
+	if space := s.known[tree]; space != nil {
+		return space, nil
+	}
+	space, err := solve.NewSpace(tree, s.Dialect)
+	if err != nil {
+		return nil, err
+	}
+	if s.known == nil {
+		s.known = map[*featuremodel.Tree]*solve.Space{}
+	}
+	s.known[tree] = space
+	return space, nil
+}
+
+// Input is what a Builder starts from.
+type Input struct {
+	Model    *featuremodel.Model
+	Spaces   *Spaces
+	Existing schema.Existing
+	Seed     uint64
+	// Round counts the earlier builders whose rows the engine has judged. Each round proposes other values.
+	Round int
+}
+
+// Builder makes the rows of one load, in memory, beside the rows that the target already holds.
+type Builder struct {
+	ctx      context.Context
+	model    *featuremodel.Model
+	spaces   *Spaces
+	existing schema.Existing
+	dialect  expr.Dialect
+	seed     uint64
+	round    int
+
+	tables    map[*schema.Table]*table
+	rank      map[*schema.Table]int             // of the tables to fill, parents first
+	triggered map[*schema.Table][]*schema.Table // the tables whose triggers insert into each
+	journal   []step
+	drafting  []*attempt // each was begun to give the one before it a parent
+	budget    int
+	// err is the first failure of the target. Work goes on with what is known, and the exported
+	// methods report it.
+	err error
+}
+
+// step is a change that can be taken back: a row added, or else a row number used.
+type step struct {
+	table *table
+	added bool
+}
+
+// New returns a builder with no rows. It reads existing rows as it needs them.
+func New(ctx context.Context, in Input) *Builder {
+	b := &Builder{
+		ctx: ctx, model: in.Model, spaces: in.Spaces, existing: in.Existing, dialect: in.Spaces.Dialect,
+		seed: in.Seed + uint64(in.Round)<<32, round: in.Round,
+		tables: map[*schema.Table]*table{}, rank: map[*schema.Table]int{}, triggered: map[*schema.Table][]*schema.Table{},
+	}
+	for rank, group := range schema.Order(in.Model.Tables) {
+		for _, t := range group {
+			b.rank[t] = rank
+		}
+	}
+	for _, t := range in.Model.Schema.Tables {
+		for _, trigger := range t.Triggers {
+			for _, target := range trigger.Inserts {
+				if trigger.OnInsert && target != t {
+					b.triggered[target] = append(b.triggered[target], t)
+				}
+			}
+		}
+	}
+	return b
+}
+
+// Record is the rows that were added to realise one configuration.
+type Record struct {
+	Request
+	Rows []Part
+}
+
+// Part is one of a record's rows.
+type Part struct {
+	Node int
+	Place
+}
+
+// Place says where a row is among the Added ones.
+type Place struct {
+	Table *schema.Table
+	Index int
+}
+
+// Request asks for one record.
+type Request struct {
+	Tree          *featuremodel.Tree
+	Configuration sat.Configuration
+	// Require indexes the tree's requirements that the record must meet.
+	Require []int
+}
+
+// Realise adds the rows of one record, with any parents that they need. Where it cannot, it adds
+// nothing and returns the obstacle.
+func (b *Builder) Realise(request Request) (*Record, *Obstacle, error) {
+	b.budget = placementBudget
+	b.journal = b.journal[:0]
+	done, obstacle := b.realise(&goal{Request: request, owners: owners{}})
+	if b.fail(b.ctx.Err()); b.err != nil || done == nil {
+		return nil, obstacle, b.err
+	}
+	record := &Record{Request: request}
+	for i, r := range done.rows {
+		if !done.shared[i] {
+			record.Rows = append(record.Rows, Part{Node: done.draft.Rows[i].Node, Place: Place{Table: r.table.Table, Index: r.position}})
+		}
+	}
+	return record, nil, nil
+}
+
+// Try is Realise, but takes the record's rows back.
+func (b *Builder) Try(request Request) (*Record, *Obstacle, error) {
+	defer b.undo(0)
+	return b.Realise(request)
+}
+
+// Fill adds one row to a table. Where it cannot, it returns the obstacle.
+func (b *Builder) Fill(t *schema.Table) (*Obstacle, error) {
+	tree := b.model.Fillers[t]
+	_, obstacle, err := b.Realise(Request{Tree: tree, Configuration: sat.Blank(len(tree.Features))})
+	return obstacle, err
+}
+
+// Count returns how many rows the table has, existing and added.
+func (b *Builder) Count(t *schema.Table) (int64, error) {
+	tab := b.table(t)
+	return tab.existing + int64(len(tab.added)), b.err
+}
+
+// Added returns the rows made so far, parents' tables first.
+func (b *Builder) Added() []Added {
+	var all []Added
+	for _, t := range b.model.Tables {
+		tab := b.tables[t]
+		if tab == nil || len(tab.added) == 0 {
+			continue
+		}
+		added := Added{Table: t, Shown: tab.shown, Upsert: b.upsertKey(t)}
+		for _, r := range tab.added {
+			added.Rows = append(added.Rows, r.values)
+		}
+		all = append(all, added)
+	}
+	slices.SortStableFunc(all, func(x, y Added) int { return cmp.Compare(b.rank[x.Table], b.rank[y.Table]) })
+	return all
+}
+
+// upsertKey returns the key on which a trigger of one of the table's parents would collide with it.
+func (b *Builder) upsertKey(t *schema.Table) *schema.Key {
+	for _, key := range b.tables[t].keys {
+		for _, fk := range t.ForeignKeys {
+			if key.Plain() && !key.Deferrable && key.reads(fk.Columns) && slices.Contains(b.triggered[t], fk.Parent) {
+				return key.Key
+			}
+		}
+	}
+	return nil
+}
+
+func (b *Builder) fail(err error) {
+	if b.err == nil {
+		b.err = err
+	}
+}
+
+func (b *Builder) add(r *row) {
+	r.draft, r.position = nil, len(r.table.added)
+	r.table.added = append(r.table.added, r)
+	r.table.insert(r)
+	b.journal = append(b.journal, step{table: r.table, added: true})
+}
+
+// propose fills values with the table's next row of realistic values.
+func (b *Builder) propose(t *table, values schema.Row) {
+	if t.fake == nil {
+		return
+	}
+	t.fake.Row(values, t.next)
+	t.guess(values, mix(b.seed, uint64(t.next)))
+	t.next++
+	b.journal = append(b.journal, step{table: t})
+}
+
+// undo takes back every step since the journal was mark long.
+func (b *Builder) undo(mark int) {
+	for _, s := range slices.Backward(b.journal[mark:]) {
+		if s.added {
+			s.table.removeLast()
+			s.table.full = false
+		} else {
+			s.table.next--
+		}
+	}
+	b.journal = b.journal[:mark]
+}
+
+// mix hashes two numbers into one, with SplitMix64's finaliser.
+func mix(a, b uint64) uint64 {
+	x := a*0x9e3779b97f4a7c15 + b + 1
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}

@@ -1,0 +1,264 @@
+package record
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/sat"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/solve"
+)
+
+// Obstacle is why a configuration has no record, in a form that also rules out its like.
+type Obstacle struct {
+	Cause sat.Cause
+	// A configuration that holds when must hold one of unless, which are what the rows that have
+	// a key hold, or else have the value absent.
+	when   sat.Tuple
+	unless []sat.Tuple
+	absent sat.Tuple
+	// clauses are the solver's own reason, in place of the above.
+	clauses [][]sat.Lit
+}
+
+// Bars reports whether the obstacle is known to stand in the way of c too.
+func (o *Obstacle) Bars(c sat.Configuration) bool {
+	holds := func(t sat.Tuple) bool { return c.Holds(t) }
+	return o.clauses == nil && holds(o.when) && !slices.ContainsFunc(o.unless, holds) && (o.absent == nil || !holds(o.absent))
+}
+
+// AddTo adds the obstacle to the formula of its tree.
+func (o *Obstacle) AddTo(f *sat.Formula) {
+	if o.clauses != nil {
+		f.Add(o.Cause, o.clauses...)
+		return
+	}
+	hasValue := func(c sat.Choice) bool { return c.Value < f.Domains[c.Feature].Size+f.Domains[c.Feature].Hidden }
+	var clause []sat.Lit
+	var clauses [][]sat.Lit
+	for _, c := range o.when {
+		clause = append(clause, -f.Lit(c.Feature, c.Value))
+	}
+	for _, c := range o.absent {
+		if hasValue(c) {
+			clause = append(clause, f.Lit(c.Feature, c.Value))
+		}
+	}
+	for _, tuple := range o.unless {
+		if slices.ContainsFunc(tuple, func(c sat.Choice) bool { return !hasValue(c) }) {
+			continue
+		}
+		chosen := f.NewAux()
+		clause = append(clause, chosen)
+		for _, c := range tuple {
+			clauses = append(clauses, []sat.Lit{-chosen, f.Lit(c.Feature, c.Value)})
+		}
+	}
+	f.Add(o.Cause, append(clauses, clause)...)
+}
+
+func refuted(space *solve.Space, g *goal) *Obstacle {
+	if g.depth > 0 {
+		return nil
+	}
+	rule := space.Refute(g.Configuration)
+	return &Obstacle{Cause: rule.Cause, clauses: append([][]sat.Lit{}, rule.Clauses...)}
+}
+
+// obstacle explains the goal's last failure.
+func (a *attempt) obstacle(f *failure) *Obstacle {
+	forced := a.forcedRows()
+	switch {
+	case a.b.budget <= 0 || a.chose:
+		return &Obstacle{Cause: sat.Cause{Kind: sat.Undecided, Text: "the search for parent rows gave up"}, when: a.Configuration.Tuple()}
+	case f.kind == noParent:
+		return a.parentless(f)
+	case f.kind == unsolved && len(forced) == 0:
+		return refuted(a.space, a.goal)
+	case f.kind == unsolved:
+		return a.conflictWithShared(forced, f.verdict)
+	case f.kind == keyTaken:
+		f.verdict = solve.Undecided
+		return a.crowded(f, nil)
+	case a.forced[f.at] == nil:
+		return a.crowded(a.forced[forced[0]], f.fk)
+	}
+	return a.crowded(a.forced[f.at], f.fk)
+}
+
+// crowded is the obstacle of a key with no room: configurations that ask for its values can only
+// be those of the rows that have them. Where guarded is set, even those rows can take no children.
+func (a *attempt) crowded(f *failure, guarded *schema.ForeignKey) *Obstacle {
+	t, node := a.table(f.at), a.draft.Rows[f.at].Node
+	o := &Obstacle{Cause: keyCause(t, f.key, f.verdict), when: a.deciding(f.at, f.key.columns), absent: a.absence(node)}
+	if guarded != nil {
+		o.Cause.Text += fmt.Sprintf(", and more %s rows under it would change a count, a total or a rule on siblings", guarded.Child.FullName())
+		return o
+	}
+	reached := make([]bool, len(a.Tree.Nodes))
+	a.reach(f.at, reached)
+	candidates := t.rows
+	if t.sampled && f.holder.position < 0 {
+		candidates = append([]*row{f.holder}, candidates...)
+	}
+	for _, r := range candidates {
+		rows := make([]*row, len(a.Tree.Nodes))
+		a.b.climb(a.Tree, node, r, rows)
+		held := slices.Clone(a.Configuration)
+		var tuple sat.Tuple
+		for g, feature := range a.Tree.Features {
+			if !slices.ContainsFunc(feature.Nodes, func(n int) bool { return !reached[n] }) {
+				held[g] = a.b.classify(a.Tree, g, rows)
+				tuple = append(tuple, sat.Choice{Feature: g, Value: int(held[g])})
+			}
+		}
+		if held.Holds(o.when) && !slices.ContainsFunc(o.unless, func(u sat.Tuple) bool { return slices.Equal(u, tuple) }) {
+			o.unless = append(o.unless, tuple)
+		}
+	}
+	if !o.Bars(a.Configuration) {
+		// A row has the values but cannot be used with the rest of this record.
+		o.when, o.unless = a.Configuration.Tuple(), nil
+	}
+	return o
+}
+
+// reach marks the nodes of a draft row and of its parents.
+func (a *attempt) reach(i int, nodes []bool) {
+	nodes[a.draft.Rows[i].Node] = true
+	for _, l := range a.draft.Rows[i].Links {
+		a.reach(l.Parent, nodes)
+	}
+}
+
+func keyCause(t *table, key *uniqueKey, verdict solve.Verdict) sat.Cause {
+	parts := make([]string, len(key.Parts))
+	for i, part := range key.Parts {
+		parts[i] = part.Expr.String()
+	}
+	name := fmt.Sprintf("%s (%s)", t.FullName(), strings.Join(parts, ", "))
+	if key.Where != nil {
+		name += " WHERE " + key.Where.String()
+	}
+	if verdict == solve.Undecided {
+		return sat.Cause{Kind: sat.Undecided, Text: "no free value was found for the unique key " + name, Where: key.Pos.String()}
+	}
+	return sat.Cause{Kind: sat.Blocked, Text: "another row holds the unique key " + name, Where: key.Pos.String()}
+}
+
+// deciding returns the configuration's values that bear on some columns of a draft row: those of
+// features on them, on columns that a CHECK or a link ties to them, and on the keys that lead to the row.
+func (a *attempt) deciding(i int, columns []int) sat.Tuple {
+	type cell struct{ row, column int }
+	seen := map[cell]bool{}
+	var visit func(row, column int)
+	visit = func(row, column int) {
+		if seen[cell{row, column}] {
+			return
+		}
+		seen[cell{row, column}] = true
+		t := a.table(row)
+		for _, check := range t.Checks {
+			var read []int
+			for _, ref := range check.Expr.Refs() {
+				read = append(read, ref.Index)
+			}
+			if slices.Contains(read, column) {
+				for _, c := range read {
+					visit(row, c)
+				}
+			}
+		}
+		for _, l := range a.draft.Rows[row].Links {
+			if at := slices.Index(a.key(l).Columns, t.Columns[column]); at >= 0 {
+				visit(l.Parent, a.key(l).References[at].Index)
+			}
+		}
+		for _, l := range a.below[row] {
+			if at := slices.Index(l.key.References, t.Columns[column]); at >= 0 {
+				visit(l.child, l.key.Columns[at].Index)
+			}
+		}
+	}
+	for _, column := range columns {
+		visit(i, column)
+	}
+	for _, l := range a.below[i] {
+		for _, column := range l.key.Columns {
+			seen[cell{l.child, column.Index}] = true
+		}
+	}
+	return slices.DeleteFunc(a.Configuration.Tuple(), func(c sat.Choice) bool {
+		feature := a.Tree.Features[c.Feature]
+		for at := range seen {
+			if node := a.draft.Rows[at.row].Node; slices.Contains(feature.Nodes, node) && reads(feature, node, at.column) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// reads reports whether a feature's value depends on a column. A count depends on none.
+func reads(feature *featuremodel.Feature, node, column int) bool {
+	for _, value := range feature.Values {
+		if value.When == nil {
+			continue
+		}
+		for _, ref := range value.When.Refs() {
+			if ref.Node == node && ref.Index == column {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// absence returns the value which says that a node is not in a record, or nil if it has no feature.
+func (a *attempt) absence(node int) sat.Tuple {
+	for f, feature := range a.Tree.Features {
+		if len(feature.Nodes) == 1 && feature.Nodes[0] == node {
+			return sat.Tuple{{Feature: f, Value: feature.Absent()}}
+		}
+	}
+	return nil
+}
+
+func (a *attempt) parentless(f *failure) *Obstacle {
+	var columns []int
+	var names []string
+	for _, column := range f.fk.Columns {
+		columns, names = append(columns, column.Index), append(names, column.Name)
+	}
+	text := fmt.Sprintf("%s has no row, and can take none, for %s (%s) to refer to",
+		f.fk.Parent.FullName(), f.fk.Child.FullName(), strings.Join(names, ", "))
+	return &Obstacle{
+		Cause: sat.Cause{Kind: sat.Blocked, Text: text, Where: f.fk.Pos.String()},
+		when:  a.deciding(f.at, columns), absent: a.absence(a.draft.Rows[f.at].Node),
+	}
+}
+
+// conflictWithShared is the obstacle of values that a constraint rules out beside the rows that a key forces on them.
+func (a *attempt) conflictWithShared(forced []int, verdict solve.Verdict) *Obstacle {
+	cause := a.forced[forced[0]]
+	o := &Obstacle{Cause: keyCause(a.table(cause.at), cause.key, verdict)}
+	shared := make([]bool, len(a.Tree.Nodes))
+	for _, i := range forced {
+		a.reach(i, shared)
+	}
+	needed := slices.Clone(a.Configuration)
+	a.draft.Configuration = needed
+	for f, feature := range a.Tree.Features {
+		value := needed[f]
+		if feature.Kind == featuremodel.CountFeature || int(value) >= len(feature.Values) || shared[feature.Nodes[0]] {
+			continue
+		}
+		if needed[f] = sat.Any; a.solve() != solve.Invalid {
+			needed[f] = value
+		}
+	}
+	o.when = needed.Tuple()
+	return o
+}

@@ -1,0 +1,41 @@
+package record
+
+import "github.com/twdb/twdb/schema"
+
+// owners has, for each table that a record has reached, the first row that it reached there.
+// Further references to that table prefer it, and rows that belong to it: an order's address
+// is one of its customer's.
+type owners map[*table]*row
+
+// owns reports whether a foreign key says whom its row belongs to.
+func owns(fk *schema.ForeignKey) bool { return fk.Child != fk.Parent && !fk.Nullable() }
+
+// claim makes r and its own owners the record's, in the tables that have none yet.
+func (o owners) claim(b *Builder, r *row) {
+	if o[r.table] == nil {
+		o[r.table] = r
+	}
+	if r.draft != nil {
+		return
+	}
+	for _, fk := range r.table.ForeignKeys {
+		if t := b.table(fk.Parent); owns(fk) && o[t] == nil {
+			o[t] = b.parent(r, fk)
+		}
+	}
+}
+
+// agree reports whether r belongs to the record's owners. Of two keys to one table, the first counts.
+func (o owners) agree(b *Builder, r *row) bool {
+	seen := map[*schema.Table]bool{}
+	for _, fk := range r.table.ForeignKeys {
+		if !owns(fk) || seen[fk.Parent] {
+			continue
+		}
+		seen[fk.Parent] = true
+		if owner := o[b.table(fk.Parent)]; owner != nil && b.parent(r, fk) != owner {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,144 @@
+package record
+
+import (
+	"slices"
+
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/solve"
+)
+
+const (
+	maxAttempts = 64
+	// placementBudget bounds the rows drafted for one record's parents, whose retries nest.
+	placementBudget = 20_000
+	// searchAttempts is how often a record that the solver could not decide is tried afresh.
+	searchAttempts = 3
+	// shareAttempts is how often a record looks for other parents to share before it makes its own.
+	shareAttempts = 3
+)
+
+// goal is a record to make, with what its failed attempts have taught.
+type goal struct {
+	Request
+	// pins are values that node 0 must have. A goal with a depth is a parent for another record,
+	// and its node 0 must be a new row.
+	pins   []schema.Match
+	depth  int
+	owners owners
+
+	unshared bool             // share no row that need not be shared
+	avoid    map[*row]bool    // shared rows that led to a failure
+	forced   map[int]*failure // the draft rows that cannot be new, and why
+}
+
+// failure is why an attempt ended.
+type failure struct {
+	kind    failureKind
+	at      int // the draft row
+	verdict solve.Verdict
+	key     *uniqueKey
+	holder  *row // the row that has the key
+	fk      *schema.ForeignKey
+}
+
+type failureKind uint8
+
+const (
+	unsolved  failureKind = iota // the solver found no values
+	keyTaken                     // the row collides on key whatever is chosen
+	noParent                     // no row can be the parent of fk
+	unmatched                    // the row must be shared, and none holds the configuration
+)
+
+// realise tries until the record is made or nothing is left to try. Each failure narrows the next
+// attempt: parents that were shared by choice are given up first, and only then is a row whose
+// key is taken shared in place of a new one.
+func (b *Builder) realise(g *goal) (*attempt, *Obstacle) {
+	space, err := b.spaces.Of(g.Tree)
+	if b.fail(err); err != nil {
+		return nil, nil
+	}
+	g.avoid, g.forced = map[*row]bool{}, map[int]*failure{}
+	mark, searches := len(b.journal), 0
+	for n := 0; ; n++ {
+		a := b.newAttempt(g, space, n)
+		if a == nil {
+			return nil, refuted(space, g)
+		}
+		f := a.run()
+		if f == nil {
+			return a, nil
+		}
+		b.undo(mark)
+		if f.kind == unsolved {
+			searches++
+		}
+		if n == maxAttempts || b.budget <= 0 || b.err != nil || !a.learn(f, n, searches) {
+			if g.depth > 0 {
+				return nil, nil
+			}
+			return nil, a.obstacle(f)
+		}
+	}
+}
+
+// learn changes the goal so that the next attempt differs, and reports whether one is worth making.
+func (a *attempt) learn(f *failure, attempts, searches int) bool {
+	var parents []int
+	if f.kind == keyTaken {
+		for _, link := range a.draft.Rows[f.at].Links {
+			if a.shared[link.Parent] && f.key.reads(a.key(link).Columns) {
+				parents = append(parents, link.Parent)
+			}
+		}
+	}
+	if a.chose {
+		a.unshared = len(parents) == 0 || attempts >= shareAttempts
+		for _, p := range parents {
+			a.avoid[a.rows[p]] = !a.unshared && a.forced[p] == nil
+		}
+		return true
+	}
+	switch f.kind {
+	case unsolved:
+		return a.avoidAny(a.forcedRows()) || f.verdict == solve.Undecided && searches < searchAttempts
+	case keyTaken:
+		if a.avoidAny(parents) {
+			return true
+		}
+		if a.depth > 0 && a.draft.Rows[f.at].Node == 0 {
+			return false
+		}
+		a.forced[f.at] = f
+		return true
+	case noParent:
+		return attempts == 0
+	}
+	return false
+}
+
+// avoidAny rules out one of these shared rows that another row could stand in for.
+func (a *attempt) avoidAny(shared []int) bool {
+	for _, i := range shared {
+		r := a.rows[i]
+		if a.avoid[r] {
+			continue
+		}
+		a.avoid[r] = true
+		if slices.ContainsFunc(r.table.rows, func(other *row) bool { return !a.avoid[other] && a.holds(i, other) }) {
+			return true
+		}
+		delete(a.avoid, r)
+	}
+	return false
+}
+
+func (a *attempt) forcedRows() []int {
+	var rows []int
+	for i := range a.rows {
+		if a.forced[i] != nil && a.shared[i] {
+			rows = append(rows, i)
+		}
+	}
+	return rows
+}

@@ -1,0 +1,269 @@
+package record
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/twdb/twdb/sat"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/solve"
+)
+
+// maxRefusals bounds the parents that the solver may refuse in one pass over the candidates.
+const maxRefusals = 12
+
+// reference is the choice of a parent for one foreign key that is off the tree.
+type reference struct {
+	*attempt
+	at     int // the child's draft row
+	child  *row
+	fk     *schema.ForeignKey
+	parent *table
+	pinned []bool // by column of fk
+	// later are the keys still to be given a parent, and taken the parents that the child has.
+	later []*schema.ForeignKey
+	taken []*row
+	// chosen is nil where the key was set to NULL.
+	chosen *row
+}
+
+// referAll gives a parent to each of these foreign keys that is not NULL.
+func (a *attempt) referAll(i int, keys []*schema.ForeignKey) *failure {
+	child := a.rows[i]
+	taken := []*row{child}
+	for _, l := range a.draft.Rows[i].Links {
+		taken = append(taken, a.rows[l.Parent])
+	}
+	// A later choice can make the solver fill a key that was NULL, so the keys are gone over until none changes.
+	for open := slices.Clone(keys); ; {
+		next := slices.IndexFunc(open, func(fk *schema.ForeignKey) bool { return allKnown(pick(child.values, fk.Columns)) })
+		if next < 0 {
+			for _, fk := range open {
+				for _, column := range fk.Columns {
+					child.draft.Fixed[column.Index] = child.draft.Fixed[column.Index] || !known(child.values[column.Index])
+				}
+			}
+			return nil
+		}
+		fk := open[next]
+		open = slices.Delete(open, next, next+1)
+		ref := reference{attempt: a, at: i, child: child, fk: fk, parent: a.b.table(fk.Parent), later: open, taken: taken}
+		for _, column := range fk.Columns {
+			ref.pinned = append(ref.pinned, a.pinned(i, column))
+		}
+		if !ref.choose() {
+			return &failure{kind: noParent, at: i, fk: fk}
+		}
+		if ref.chosen != nil {
+			taken = append(taken, ref.chosen)
+			a.owners.claim(a.b, ref.chosen)
+		}
+	}
+}
+
+// choose tries the ways to a parent from the most natural to the last resort.
+func (r *reference) choose() bool {
+	columns, values := r.pins(r.pinned)
+	candidates := r.b.find(r.parent, columns, values)
+	if !slices.Contains(r.pinned, false) && len(candidates) > 0 && !r.b.model.Guarded[r.fk] {
+		r.chosen = candidates[0]
+		for _, column := range r.fk.Columns {
+			r.child.draft.Fixed[column.Index] = true
+		}
+		return true
+	}
+	if r.b.model.Guarded[r.fk] {
+		candidates = nil
+	}
+	distinct := func(p *row) bool { return !slices.Contains(r.taken, p) && r.hasRoom(p) }
+	owned := func(p *row) bool { return distinct(p) && r.owners.agree(r.b, p) }
+	anyRow := func(*row) bool { return true }
+	if owner := r.owners[r.parent]; owner != nil && owner.live() && candidates != nil && r.among([]*row{owner}, distinct) {
+		return true
+	}
+	if r.among(candidates, owned) {
+		return true
+	}
+	drafts := r.drafts()
+	// New parents for the sake of one owner go one level deep, or they would multiply.
+	if (r.depth > 0 || len(drafts) > 0) && r.among(candidates, distinct) {
+		return true
+	}
+	if len(drafts) > 0 && (r.null() || r.among(drafts, distinct) || !r.fk.Nullable() && r.among(drafts, r.hasRoom)) {
+		return true
+	}
+	everything := slices.Repeat([]bool{true}, len(r.pinned))
+	return r.create(r.pinned) ||
+		r.among(candidates, distinct) ||
+		slices.Contains(r.pinned, false) && r.create(everything) ||
+		r.among(candidates, r.hasRoom) ||
+		r.among(drafts, anyRow) ||
+		r.null() ||
+		r.among(candidates, anyRow)
+}
+
+// pins returns the parent's columns that the marked columns of the key refer to, and their values.
+func (r *reference) pins(marked []bool) (columns []*schema.Column, values []expr.Value) {
+	for k, column := range r.fk.Columns {
+		if marked[k] {
+			columns, values = append(columns, r.fk.References[k]), append(values, r.child.values[column.Index])
+		}
+	}
+	return columns, values
+}
+
+// drafts returns the parent table's rows that are waiting for this one: there is a cycle.
+func (r *reference) drafts() []*row {
+	var drafts []*row
+	for _, a := range r.b.drafting {
+		for _, p := range a.rows {
+			if p != nil && p.table == r.parent && p.draft != nil {
+				drafts = append(drafts, p)
+			}
+		}
+	}
+	return drafts
+}
+
+// among takes the first wanted candidate that the child's rules accept.
+func (r *reference) among(candidates []*row, wanted func(*row) bool) bool {
+	refusals := 0
+	r.seed++
+	for p := range rotation(candidates, mix(r.seed, 0), sampleSize) {
+		if values, ok := r.valuesOf(p); ok && wanted(p) {
+			if r.set(values) {
+				r.take(p)
+				return true
+			}
+			if refusals++; refusals == maxRefusals {
+				break
+			}
+		}
+	}
+	return false
+}
+
+func (r *reference) take(p *row) {
+	r.chosen = p
+	if p.draft != nil {
+		for _, column := range r.fk.References {
+			p.draft.Fixed[column.Index] = true
+		}
+	}
+}
+
+// valuesOf returns what the key's columns hold to point at p, if they can.
+func (r *reference) valuesOf(p *row) ([]expr.Value, bool) {
+	values := pick(p.values, r.fk.References)
+	for k, column := range r.fk.Columns {
+		collation := r.fk.References[k].Type.Collation
+		want := string(appendIdentity(nil, values[k], collation, 0))
+		stored, err := r.child.values[column.Index], error(nil)
+		if !r.pinned[k] {
+			stored, err = column.Type.Store(r.b.dialect, values[k])
+		}
+		if err != nil || !known(values[k]) || string(appendIdentity(nil, stored, collation, 0)) != want {
+			return nil, false
+		}
+		values[k] = stored
+	}
+	return values, true
+}
+
+// hasRoom reports whether the child can point at p without colliding on a key that no later choice of parent affects.
+func (r *reference) hasRoom(p *row) bool {
+	var trial schema.Row
+	for _, key := range r.child.table.keys {
+		if !key.reads(r.fk.Columns) || slices.ContainsFunc(r.later, func(fk *schema.ForeignKey) bool { return key.reads(fk.Columns) }) {
+			continue
+		}
+		if trial == nil {
+			trial = slices.Clone(r.child.values)
+			for k, column := range r.fk.Columns {
+				trial[column.Index] = p.values[r.fk.References[k].Index]
+			}
+		}
+		if key.holder(trial) != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// set fixes the key's columns to these values if the record's rules allow.
+func (r *reference) set(values []expr.Value) bool {
+	d := r.child.draft
+	involved := r.space.Involved(d.Node)
+	before, fixed := pick(d.Values, r.fk.Columns), slices.Clone(d.Fixed)
+	matters := len(d.Also) > 0
+	for k, column := range r.fk.Columns {
+		if d.Values[column.Index] != values[k] {
+			matters = matters || involved[column.Index] || r.linked(column)
+		}
+		d.Values[column.Index], d.Fixed[column.Index] = values[k], true
+	}
+	if !matters || r.solve() == solve.Valid {
+		return true
+	}
+	for k, column := range r.fk.Columns {
+		d.Values[column.Index] = before[k]
+	}
+	copy(d.Fixed, fixed)
+	return false
+}
+
+// linked reports whether another row of the draft copies the child's column.
+func (r *reference) linked(column *schema.Column) bool {
+	return slices.ContainsFunc(r.below[r.at], func(l link) bool { return slices.Contains(l.key.References, column) }) ||
+		slices.ContainsFunc(r.child.draft.Links, func(l solve.Link) bool { return slices.Contains(r.key(l).Columns, column) })
+}
+
+// null does without a parent, where the rules allow.
+func (r *reference) null() bool {
+	values := pick(r.child.values, r.fk.Columns)
+	for k, column := range r.fk.Columns {
+		if !column.NotNull && !r.pinned[k] {
+			values[k] = expr.Value{}
+		} else if r.fk.MatchFull {
+			return false
+		}
+	}
+	return !allKnown(values) && r.set(values)
+}
+
+// create makes a new parent that has the child's values in the marked columns.
+func (r *reference) create(marked []bool) bool {
+	tree := r.b.model.Fillers[r.parent.Table]
+	nested := 0
+	for _, a := range r.b.drafting {
+		if a.Tree == tree {
+			nested++
+		}
+	}
+	if tree == nil || r.parent.full || nested > 1 || r.b.budget <= 0 {
+		return false
+	}
+	g := &goal{Request: Request{Tree: tree, Configuration: sat.Blank(len(tree.Features))}, depth: r.depth + 1, owners: maps.Clone(r.owners)}
+	columns, values := r.pins(marked)
+	for k, column := range columns {
+		value, err := column.Type.Store(r.b.dialect, values[k])
+		if err != nil {
+			return false
+		}
+		g.pins = append(g.pins, schema.Match{Column: column, Value: value})
+	}
+	mark := len(r.b.journal)
+	done, _ := r.b.realise(g)
+	if done == nil {
+		r.parent.full = len(g.pins) == 0 && len(r.parent.rows) > 0 && nested == 0
+		return false
+	}
+	p := done.rows[slices.IndexFunc(done.draft.Rows, func(d solve.DraftRow) bool { return d.Node == 0 && !d.Extra })]
+	if values, ok := r.valuesOf(p); ok && r.set(values) {
+		r.take(p)
+		return true
+	}
+	r.b.undo(mark)
+	return false
+}

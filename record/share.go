@@ -1,0 +1,157 @@
+package record
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/twdb/twdb/schema"
+)
+
+// maxCandidates bounds the rows looked at where making a new one would also do.
+const maxCandidates = 200
+
+// share puts rows that already exist in the place of draft rows: those that cannot be new, and
+// parents that only stand for some values, which any row with those values can do.
+func (a *attempt) share(order []int) *failure {
+	// Children go first, since sharing a row settles its parents.
+	for _, i := range slices.Backward(order) {
+		cause := a.forced[i]
+		if cause == nil || a.shared[i] {
+			continue
+		}
+		candidates := append([]*row{cause.holder}, a.table(i).rows...)
+		at := slices.IndexFunc(candidates, func(r *row) bool { return r.draft == nil && r.live() && !a.avoid[r] && a.fits(i, r) })
+		if at < 0 {
+			return &failure{kind: unmatched, at: i}
+		}
+		a.bind(i, candidates[at])
+	}
+	for _, i := range order {
+		for _, l := range a.below[i] {
+			if a.shared[i] && !a.shared[l.child] && a.b.model.Guarded[l.key] {
+				return &failure{kind: unmatched, at: i, fk: l.key}
+			}
+		}
+	}
+	if a.unshared {
+		return nil
+	}
+	var renewed []*table
+	for _, i := range order {
+		if a.shared[i] {
+			continue
+		}
+		if r := a.standIn(i, renewed); r != nil {
+			a.bind(i, r)
+			a.chose = true
+		} else {
+			renewed = append(renewed, a.table(i))
+		}
+	}
+	return nil
+}
+
+// live reports whether the row has not been taken back.
+func (r *row) live() bool {
+	return r.position < 0 || r.position < len(r.table.added) && r.table.added[r.position] == r
+}
+
+// standIn returns an existing row that can be the parent that draft row i describes, or nil.
+// No row can have an owner in one of the renewed tables, where the record has a new one.
+func (a *attempt) standIn(i int, renewed []*table) *row {
+	d, t := &a.draft.Rows[i], a.table(i)
+	if len(a.below[i]) == 0 || !a.Tree.Inferred && !a.Tree.Nodes[d.Node].Support && !d.Extra {
+		return nil
+	}
+	for _, l := range a.below[i] {
+		if a.b.model.Guarded[l.key] {
+			return nil
+		}
+	}
+	for _, fk := range t.ForeignKeys {
+		if owns(fk) && slices.Contains(renewed, a.b.table(fk.Parent)) {
+			return nil
+		}
+	}
+	for r := range rotation(t.rows, a.seed, maxCandidates) {
+		if !a.avoid[r] && !slices.Contains(a.rows, r) && a.fits(i, r) && a.hasRoom(i, r) && a.owners.agree(a.b, r) {
+			return r
+		}
+	}
+	return nil
+}
+
+// rotation yields at most limit rows, going round from a seeded start.
+func rotation(rows []*row, seed uint64, limit int) iter.Seq[*row] {
+	return func(yield func(*row) bool) {
+		for n := range min(len(rows), limit) {
+			if !yield(rows[(seed%uint64(len(rows))+uint64(n))%uint64(len(rows))]) {
+				return
+			}
+		}
+	}
+}
+
+// fits reports whether r can take the place of draft row i beside the rows shared so far.
+func (a *attempt) fits(i int, r *row) bool {
+	if a.shared[i] {
+		return a.rows[i] == r
+	}
+	for _, l := range a.below[i] {
+		if !allKnown(pick(r.values, l.key.References)) {
+			return false
+		}
+	}
+	if !a.holds(i, r) {
+		return false
+	}
+	for _, l := range a.draft.Rows[i].Links {
+		if p := a.b.parent(r, a.key(l)); p == nil || !a.fits(l.Parent, p) {
+			return false
+		}
+	}
+	return true
+}
+
+// holds reports whether r has the values that the configuration gives to draft row i's own features.
+func (a *attempt) holds(i int, r *row) bool {
+	d := &a.draft.Rows[i]
+	if d.Extra {
+		return true
+	}
+	rows := make([]*row, len(a.Tree.Nodes))
+	rows[d.Node] = r
+	for f, feature := range a.Tree.Features {
+		if want := a.Configuration[f]; want >= 0 && len(feature.Nodes) == 1 && feature.Nodes[0] == d.Node && a.b.classify(a.Tree, f, rows) != want {
+			return false
+		}
+	}
+	return true
+}
+
+// hasRoom reports whether r can take draft row i's children without a second child on a one-to-one key.
+func (a *attempt) hasRoom(i int, r *row) bool {
+	for _, l := range a.below[i] {
+		if a.b.table(l.key.Child).oneToOne(l.key) && len(a.b.children(r, l.key)) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *table) oneToOne(fk *schema.ForeignKey) bool {
+	return slices.ContainsFunc(t.keys, func(key *uniqueKey) bool {
+		return !slices.ContainsFunc(key.columns, func(c int) bool { return !slices.Contains(fk.Columns, t.Columns[c]) })
+	})
+}
+
+// bind shares r, and with it its parents on the tree.
+func (a *attempt) bind(i int, r *row) {
+	d := &a.draft.Rows[i]
+	a.rows[i], a.shared[i], d.Existing = r, true, true
+	copy(d.Values, r.values)
+	a.owners.claim(a.b, r)
+	for _, l := range d.Links {
+		a.bind(l.Parent, a.b.parent(r, a.key(l)))
+	}
+}

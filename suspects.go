@@ -1,0 +1,244 @@
+package twdb
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/twdb/twdb/cover"
+	"github.com/twdb/twdb/database"
+	"github.com/twdb/twdb/record"
+	"github.com/twdb/twdb/sat"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/solve"
+)
+
+const (
+	// strikesToBlock is how many records of its own a tuple must fail in before it counts as
+	// blocked. A changed value strikes twice: such a record stays, and gains nothing.
+	strikesToBlock = 4
+	// maxSuspects bounds the tuples that one round newly tries alone.
+	maxSuspects = 200
+)
+
+// suspect is a tuple that a trigger, or a CHECK beyond twdb, seems to keep out. The engine says
+// only that a row failed, so twdb keeps suspects out of other records, and tries each alone in
+// records that otherwise copy accepted ones.
+type suspect struct {
+	tuple   sat.Tuple
+	strikes int
+	probe   *record.Record // its record in this round
+}
+
+// setback is a record that did not end up in the database as it was made.
+type setback struct {
+	// values are those that could be at fault: the refused row's and its parents'.
+	values  sat.Configuration
+	cause   sat.Cause
+	changed bool
+}
+
+// without returns the formula with the suspects forbidden.
+func (t *treePlan) without(suspects []*suspect) *sat.Formula {
+	formula := t.formula.Clone()
+	for _, s := range suspects {
+		formula.Forbid(sat.Cause{Kind: sat.Undecided}, s.tuple)
+	}
+	return formula
+}
+
+// probe makes one record for each suspect, as like an accepted record as the rules allow and with
+// no other suspect in it.
+func (t *treePlan) probe(builder *record.Builder, round int) error {
+	for i, s := range t.suspects {
+		solver := sat.NewSolver(t.without(slices.Delete(slices.Clone(t.suspects), i, i+1)))
+		if !solver.Valid(s.tuple) {
+			solver = sat.NewSolver(t.formula)
+		}
+		c := sat.Blank(len(t.Features))
+		for _, choice := range s.tuple {
+			c[choice.Feature] = int32(choice.Value)
+		}
+		if len(t.records) > 0 {
+			for f, value := range t.records[(round+i)%len(t.records)] {
+				if c[f] == sat.Any {
+					if c[f] = value; !solver.Valid(c.Tuple()) {
+						c[f] = sat.Any
+					}
+				}
+			}
+		}
+		s.probe = nil
+		if c, ok := solver.Complete(c, t.plan.opts.seed()+uint64(round)); ok {
+			made, _, err := t.realise(builder.Realise, []sat.Configuration{c}, nil)
+			if err != nil {
+				return err
+			}
+			if t.keep(made...); len(made) > 0 {
+				s.probe = made[0]
+			}
+		}
+	}
+	return nil
+}
+
+// judge settles the pending records by what the engine refused, and by the census of what it holds.
+func (t *treePlan) judge(refusals map[record.Place]database.Rejection) {
+	var setbacks []setback
+	for _, r := range t.pending {
+		failed, refused := t.refusal(r, refusals)
+		if refused {
+			t.unmet = append(t.unmet, r.Require...)
+		} else {
+			t.records = append(t.records, r.Configuration)
+			failed = t.change(r)
+		}
+		if failed == nil {
+			continue
+		}
+		at := slices.IndexFunc(t.suspects, func(s *suspect) bool { return s.probe == r })
+		if at < 0 {
+			setbacks = append(setbacks, *failed)
+		} else if s := t.suspects[at]; !t.seen(s.tuple) {
+			t.strike(s, failed)
+		}
+	}
+	t.pending = nil
+	t.suspects = slices.DeleteFunc(t.suspects, func(s *suspect) bool { return s.probe == nil || s.strikes >= strikesToBlock || t.seen(s.tuple) })
+	// With no accepted row there is nothing to compare with, and the next round tries other records.
+	if len(t.covered) > 0 {
+		t.accuse(setbacks)
+	}
+}
+
+func (t *treePlan) strike(s *suspect, failed *setback) {
+	if s.strikes++; failed.changed {
+		s.strikes++
+	}
+	if s.strikes >= strikesToBlock {
+		t.formula.Forbid(failed.cause, s.tuple)
+	}
+}
+
+func (t *treePlan) seen(tuple sat.Tuple) bool {
+	return slices.ContainsFunc(t.covered, func(row sat.Configuration) bool { return row.Holds(tuple) })
+}
+
+// refusal reports whether the engine refused one of a record's rows. It returns a setback only
+// where the cause is beyond twdb: anything else is twdb's own failure, and must not pass as blocked.
+func (t *treePlan) refusal(r *record.Record, refusals map[record.Place]database.Rejection) (failed *setback, refused bool) {
+	for _, row := range r.Rows {
+		rejection, ok := refusals[row.Place]
+		refused = refused || ok
+		if !ok || rejection.Kind == database.Dependent {
+			continue
+		}
+		cause := sat.Cause{Kind: sat.Blocked, Text: fmt.Sprintf("%s refuses the row: %s", row.Table.FullName(), rejection.Message)}
+		if trigger := writeTrigger(row.Table); trigger != nil {
+			cause.Where = trigger.Pos.String()
+		} else if checks := solve.Unchecked(row.Table, t.plan.schema.Dialect); len(checks) > 0 {
+			cause.Where = checks[0].Pos.String()
+		} else {
+			continue
+		}
+		return &setback{values: t.above(row.Node, r.Configuration), cause: cause}, true
+	}
+	return nil, refused
+}
+
+// above returns the part of a configuration that lies on a node and its parents.
+func (t *treePlan) above(node int, c sat.Configuration) sat.Configuration {
+	nodes := []int{node}
+	for i := 0; i < len(nodes); i++ {
+		for _, edge := range t.Edges {
+			if edge.Child == nodes[i] {
+				nodes = append(nodes, edge.Parent)
+			}
+		}
+	}
+	part := slices.Clone(c)
+	for f, feature := range t.Features {
+		if !slices.ContainsFunc(feature.Nodes, func(n int) bool { return slices.Contains(nodes, n) }) {
+			part[f] = sat.Any
+		}
+	}
+	return part
+}
+
+// change returns the setback of an accepted record, in case a trigger changed it. Whether one did
+// shows in the tuples that stay missing.
+func (t *treePlan) change(r *record.Record) *setback {
+	if t.census.Missing == 0 {
+		return nil
+	}
+	var tables []*schema.Table
+	for _, node := range t.Nodes {
+		tables = append(tables, node.Table)
+	}
+	// A trigger on a child often keeps a column of its parent up to date.
+	for _, table := range t.plan.model.Tables {
+		if slices.ContainsFunc(table.ForeignKeys, func(fk *schema.ForeignKey) bool { return slices.Contains(tables[:len(t.Nodes)], fk.Parent) }) {
+			tables = append(tables, table)
+		}
+	}
+	for _, table := range tables {
+		if trigger := writeTrigger(table); trigger != nil {
+			text := fmt.Sprintf("the stored value differs from the one written, and %s has the trigger %s", table.FullName(), trigger.Name)
+			return &setback{values: r.Configuration, changed: true, cause: sat.Cause{Kind: sat.Blocked, Text: text, Where: trigger.Pos.String()}}
+		}
+	}
+	return nil
+}
+
+func writeTrigger(table *schema.Table) *schema.Trigger {
+	if at := slices.IndexFunc(table.Triggers, func(t *schema.Trigger) bool { return t.OnInsert }); at >= 0 {
+		return table.Triggers[at]
+	}
+	return nil
+}
+
+// accuse finds suspects for setbacks: first values that no stored row has, then missing tuples.
+// Of those, it takes the ones that explain the most setbacks, until all are explained.
+func (t *treePlan) accuse(setbacks []setback) {
+	if len(setbacks) == 0 {
+		return
+	}
+	var values, tuples []sat.Tuple
+	for f, feature := range t.Features {
+		for v := range feature.Values {
+			if value := (sat.Tuple{{Feature: f, Value: v}}); !t.seen(value) {
+				values = append(values, value)
+			}
+		}
+	}
+	for gap := range t.census.Gaps(cover.Missing) {
+		tuples = append(tuples, gap.Tuple)
+	}
+	room := maxSuspects
+	for _, candidates := range [][]sat.Tuple{values, tuples} {
+		for room > 0 && len(candidates) > 0 {
+			explained := make([]int, len(candidates))
+			for i, candidate := range candidates {
+				for _, s := range setbacks {
+					if s.values.Holds(candidate) {
+						explained[i]++
+					}
+				}
+			}
+			most := slices.MaxFunc(explained, cmp.Compare)
+			if most == 0 {
+				break
+			}
+			for i, candidate := range candidates {
+				if explained[i] < most || room == 0 {
+					continue
+				}
+				setbacks = slices.DeleteFunc(setbacks, func(s setback) bool { return s.values.Holds(candidate) })
+				if !slices.ContainsFunc(t.suspects, func(s *suspect) bool { return slices.Equal(s.tuple, candidate) }) {
+					t.suspects = append(t.suspects, &suspect{tuple: candidate})
+					room--
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,165 @@
+package twdb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/twdb/twdb/database"
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/record"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/ddl"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/solve"
+)
+
+// target is what a run works on: a schema, the rows that it already has, and the model over it.
+type target struct {
+	opts     *Options
+	schema   *schema.Schema
+	existing schema.Existing
+	model    *featuremodel.Model
+	spaces   *record.Spaces
+	notes    []string
+
+	// db and tx are nil where the rows are only the schema file's own.
+	db *database.DB
+	tx *database.Tx
+	// uncreate removes what the schema file created, until the load is committed.
+	uncreate func(context.Context) error
+}
+
+// openTarget reads the schema from the file, the database or both, and binds the model to it.
+// In the Create mode, it first runs the file on a database that has no tables.
+func openTarget(ctx context.Context, opts *Options, mode database.Mode) (*target, error) {
+	t := &target{opts: opts, existing: schema.Seeded{}}
+	err := t.readSchema(ctx, mode)
+	if err == nil {
+		err = t.readModel(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, t.close(ctx))
+	}
+	return t, nil
+}
+
+func (t *target) readSchema(ctx context.Context, mode database.Mode) (err error) {
+	opts := t.opts
+	if opts.DB == "" {
+		if opts.Schema == "" {
+			return diag.Errorf(diag.Pos{}, "there is no schema").Hint("name a SQL file or migration folder with --schema, or a database with --db")
+		}
+		t.schema, err = ddl.Load(opts.Schema, opts.Dialect)
+		return err
+	}
+	if opts.Schema == "" && mode == database.Create {
+		mode = database.ReadWrite
+	}
+	if t.db, err = database.Open(ctx, opts.DB, mode); err != nil {
+		return err
+	}
+	if opts.OnTarget != nil {
+		opts.OnTarget(t.db.String())
+	}
+	if opts.Dialect != expr.Portable && opts.Dialect != t.db.Dialect() {
+		return diag.Errorf(diag.Pos{}, "the dialect is %s, but %s is a %s database", opts.Dialect, t.db, t.db.Dialect()).Hint("leave out --dialect")
+	}
+	if t.schema, err = t.db.Catalogue(ctx); err != nil {
+		return err
+	}
+	if opts.Schema != "" {
+		file, err := ddl.Load(opts.Schema, t.db.Dialect())
+		if err != nil {
+			return err
+		}
+		if len(t.schema.Tables) == 0 && mode == database.ReadOnly && opts.Out != "" {
+			t.schema = file
+			return nil
+		}
+		if len(t.schema.Tables) == 0 && mode == database.Create {
+			if err := t.create(ctx, file); err != nil {
+				return err
+			}
+		}
+		if err := adopt(t.schema, file, t.db.String()); err != nil {
+			return err
+		}
+	}
+	if len(t.schema.Tables) == 0 {
+		return diag.Errorf(diag.Pos{}, "%s has no tables", t.db).Hint("migrate it first, or give populate a --schema to create them")
+	}
+	if t.tx, err = t.db.Begin(ctx); err == nil {
+		t.existing = t.tx
+	}
+	return err
+}
+
+func (t *target) create(ctx context.Context, file *schema.Schema) (err error) {
+	if t.uncreate, err = t.db.Create(ctx, file); err != nil {
+		return err
+	}
+	t.noteLeftOut(file)
+	t.schema, err = t.db.Catalogue(ctx)
+	return err
+}
+
+func (t *target) noteLeftOut(file *schema.Schema) {
+	if file.LeftOut > 0 {
+		t.notes = append(t.notes, fmt.Sprintf("statements of the schema left out because they reach outside the target: %d", file.LeftOut))
+	}
+}
+
+func (t *target) modelOptions() featuremodel.Options {
+	return featuremodel.Options{
+		Schema: t.schema, Existing: t.existing, Strength: t.opts.Strength,
+		Include: t.opts.Include, Exclude: t.opts.Exclude, Rows: t.opts.Rows,
+	}
+}
+
+func (t *target) readModel(ctx context.Context) (err error) {
+	if len(t.schema.Tables) == 0 {
+		return diag.Errorf(diag.Pos{File: t.opts.Schema}, "the schema creates no tables")
+	}
+	if t.model, err = featuremodel.Load(ctx, t.opts.Features, t.modelOptions()); err != nil {
+		return err
+	}
+	t.spaces = &record.Spaces{Dialect: t.schema.Dialect}
+	return solve.Resolve(t.model)
+}
+
+// commit keeps the load, and what was created for it.
+func (t *target) commit(ctx context.Context) error {
+	if err := t.tx.Commit(ctx); err != nil {
+		return err
+	}
+	t.uncreate = nil
+	return nil
+}
+
+// close leaves the database as it was found, unless the load was committed.
+func (t *target) close(ctx context.Context) error {
+	var errs []error
+	if t.tx != nil {
+		errs = append(errs, t.tx.Rollback(ctx))
+	}
+	if t.uncreate != nil {
+		errs = append(errs, t.uncreate(context.WithoutCancel(ctx)))
+	}
+	if t.db != nil {
+		errs = append(errs, t.db.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// inputs are the files that the run reads, and so must not write.
+func (t *target) inputs() []string {
+	inputs := append([]string{t.opts.Schema, t.opts.Features}, t.schema.Files...)
+	if t.db != nil {
+		inputs = append(inputs, t.db.File())
+	}
+	return slices.DeleteFunc(inputs, func(path string) bool { return path == "" })
+}
+

@@ -1,0 +1,216 @@
+package twdb
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/twdb/twdb/cover"
+	"github.com/twdb/twdb/database"
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/record"
+	"github.com/twdb/twdb/sat"
+	"github.com/twdb/twdb/solve"
+)
+
+// maxPasses bounds how often one tree is covered again around newly found obstacles.
+const maxPasses = 200
+
+// treePlan is one tree's share of a plan.
+type treePlan struct {
+	*featuremodel.Tree
+	plan  *plan
+	space *solve.Space
+	// formula grows by each obstacle that the run meets.
+	formula *sat.Formula
+
+	before  []sat.Configuration // what the target held before the run
+	covered []sat.Configuration // what it holds, or will once the pending records are loaded
+	census  *cover.Census       // of covered, or nil if that has changed
+	// verified is set while covered is what the target was seen to hold.
+	verified bool
+	settled  int64 // the most tuples seen covered or blocked
+	strays  []database.Stray
+	unmet   []int // indexes of Require
+
+	pending    []*record.Record // made, and not yet judged by the engine
+	records    []sat.Configuration
+	lowerBound int // of the first search, or -1
+	suspects   []*suspect
+}
+
+// problemOf is the covering problem of a tree, with nothing covered yet.
+func problemOf(tree *featuremodel.Tree, formula *sat.Formula) cover.Problem {
+	problem := cover.Problem{Formula: formula}
+	for _, set := range tree.Sets {
+		problem.Sets = append(problem.Sets, cover.Set(set))
+	}
+	return problem
+}
+
+func (t *treePlan) problem() cover.Problem {
+	problem := problemOf(t.Tree, t.formula)
+	problem.Covered = t.covered
+	return problem
+}
+
+func (t *treePlan) observe(ctx context.Context) error {
+	seen, err := t.plan.tx.Observe(ctx, t.Tree)
+	if err == nil {
+		t.covered, t.strays, t.census = seen.Rows, seen.Strays, nil
+	}
+	return err
+}
+
+func (t *treePlan) tally(ctx context.Context) (err error) {
+	if t.census == nil {
+		t.census, err = t.count(ctx, t.problem())
+	}
+	return err
+}
+
+func (t *treePlan) count(ctx context.Context, problem cover.Problem) (*cover.Census, error) {
+	search := t.plan.opts.search(t.plan.share)
+	search.Progress = nil
+	census, err := cover.Tally(ctx, problem, search)
+	return census, asInputError(err)
+}
+
+// open reports whether a tuple is missing or a requirement unmet.
+func (t *treePlan) open(ctx context.Context) (bool, error) {
+	if t.census == nil && len(t.covered) == 0 && t.lowerBound < 0 {
+		return true, nil
+	}
+	if err := t.tally(ctx); err != nil {
+		return false, err
+	}
+	return t.census.Missing > 0 || len(t.unmet) > 0, nil
+}
+
+// cover adds records until every tuple is held by one or kept out by a known obstacle.
+func (t *treePlan) cover(ctx context.Context, builder *record.Builder, round int) error {
+	if t.census != nil && t.census.Missing == 0 && len(t.unmet) == 0 {
+		return nil
+	}
+	// Rows made for other trees count too.
+	held, err := builder.Held(t.Tree, false)
+	if err != nil {
+		return err
+	}
+	t.hold(held...)
+	if err := t.probe(builder, round); err != nil {
+		return err
+	}
+	search := t.plan.opts.search(t.plan.share)
+	if t.plan.share > 1 {
+		search.Progress = nil
+	}
+	for pass := range maxPasses {
+		if open, err := t.open(ctx); !open || err != nil {
+			return err
+		}
+		search.Seed = t.plan.opts.seed() + uint64(round*maxPasses+pass)
+		var configurations []sat.Configuration
+		if round == 0 && pass == 0 {
+			configurations, err = t.plan.patterns.cover(ctx, t, search)
+		}
+		if err == nil && configurations == nil {
+			configurations, err = t.solve(ctx, t.openProblem(), search)
+		}
+		if err != nil || len(configurations) == 0 {
+			return err
+		}
+		made, _, err := t.realise(builder.Realise, configurations, t.unmet)
+		if err != nil {
+			return err
+		}
+		t.keep(made...)
+	}
+	return nil
+}
+
+// openProblem is what is left to cover, clear of the tuples that the engine is suspected of refusing.
+func (t *treePlan) openProblem() cover.Problem {
+	problem := t.problem()
+	problem.Formula = t.without(t.suspects)
+	required := t.space.Required()
+	for _, i := range t.unmet {
+		problem.Fixed = append(problem.Fixed, required[i])
+	}
+	return problem
+}
+
+// solve returns the configurations for a problem, and none where the obstacles leave no record possible.
+func (t *treePlan) solve(ctx context.Context, problem cover.Problem, search cover.Options) ([]sat.Configuration, error) {
+	result, err := cover.Solve(ctx, problem, search)
+	if contradiction, ok := errors.AsType[*cover.ContradictionError](err); ok {
+		if contradiction.Fixed < 0 || contradiction.Fixed >= len(t.unmet) {
+			return nil, nil
+		}
+		return nil, short(t.Require[t.unmet[contradiction.Fixed]].Pos.String()+": the required record cannot be added", describeAll(contradiction.Causes)...)
+	}
+	if err != nil {
+		return nil, asInputError(err)
+	}
+	if t.lowerBound < 0 {
+		t.lowerBound = result.LowerBound
+	}
+	configurations := make([]sat.Configuration, result.Len())
+	for i := range configurations {
+		configurations[i] = result.Row(i)
+	}
+	return configurations, ctx.Err()
+}
+
+// realise turns configurations into records, of which the first are for these requirements. It
+// adds the obstacles that it meets to the formula, and counts them.
+func (t *treePlan) realise(build func(record.Request) (*record.Record, *record.Obstacle, error), configurations []sat.Configuration, require []int) (made []*record.Record, met int, err error) {
+	var obstacles []*record.Obstacle
+	for i, c := range configurations {
+		if slices.ContainsFunc(obstacles, func(o *record.Obstacle) bool { return o.Bars(c) }) {
+			continue
+		}
+		request := record.Request{Tree: t.Tree, Configuration: c}
+		if i < len(require) {
+			request.Require = []int{require[i]}
+		}
+		r, obstacle, err := build(request)
+		switch {
+		case err != nil:
+			return nil, 0, err
+		case obstacle != nil:
+			obstacles = append(obstacles, obstacle)
+			obstacle.AddTo(t.formula)
+			t.census = nil
+		default:
+			made = append(made, r)
+		}
+	}
+	return made, len(obstacles), nil
+}
+
+// keep counts records as covered until the engine says otherwise.
+func (t *treePlan) keep(records ...*record.Record) {
+	for _, r := range records {
+		t.hold(r.Configuration)
+		t.unmet = slices.DeleteFunc(t.unmet, func(i int) bool { return slices.Contains(r.Require, i) })
+		if len(r.Rows) > 0 {
+			t.pending = append(t.pending, r)
+		}
+	}
+}
+
+func (t *treePlan) hold(rows ...sat.Configuration) {
+	if len(rows) > 0 {
+		t.covered, t.census, t.verified = append(t.covered, rows...), nil, false
+	}
+}
+
+// asInputError blames the input for a model that is too large.
+func asInputError(err error) error {
+	if tooLarge, ok := errors.AsType[*cover.TooLargeError](err); ok {
+		return diag.Errorf(diag.Pos{}, "%v", tooLarge)
+	}
+	return err
+}
