@@ -102,6 +102,14 @@ func (t *treePlan) cover(ctx context.Context, builder *record.Builder, round int
 	if err := t.probe(builder, round); err != nil {
 		return err
 	}
+	return t.search(ctx, builder.Realise, round)
+}
+
+// build makes a record, or says what stands in its way.
+type build func(record.Request) (*record.Record, *record.Obstacle, error)
+
+// search covers the open tuples, and then again those whose configurations met obstacles.
+func (t *treePlan) search(ctx context.Context, build build, round int) error {
 	search := t.plan.opts.search(t.plan.share)
 	if t.plan.share > 1 {
 		search.Progress = nil
@@ -112,6 +120,7 @@ func (t *treePlan) cover(ctx context.Context, builder *record.Builder, round int
 		}
 		search.Seed = t.plan.opts.seed() + uint64(round*maxPasses+pass)
 		var configurations []sat.Configuration
+		var err error
 		if round == 0 && pass == 0 {
 			configurations, err = t.plan.patterns.cover(ctx, t, search)
 		}
@@ -121,7 +130,7 @@ func (t *treePlan) cover(ctx context.Context, builder *record.Builder, round int
 		if err != nil || len(configurations) == 0 {
 			return err
 		}
-		made, _, err := t.realise(builder.Realise, configurations, t.unmet)
+		made, _, err := t.realise(build, configurations, t.unmet)
 		if err != nil {
 			return err
 		}
@@ -165,7 +174,7 @@ func (t *treePlan) solve(ctx context.Context, problem cover.Problem, search cove
 
 // realise turns configurations into records, of which the first are for these requirements. It
 // adds the obstacles that it meets to the formula, and counts them.
-func (t *treePlan) realise(build func(record.Request) (*record.Record, *record.Obstacle, error), configurations []sat.Configuration, require []int) (made []*record.Record, met int, err error) {
+func (t *treePlan) realise(build build, configurations []sat.Configuration, require []int) (made []*record.Record, met int, err error) {
 	var obstacles []*record.Obstacle
 	for i, c := range configurations {
 		if slices.ContainsFunc(obstacles, func(o *record.Obstacle) bool { return o.Bars(c) }) {
@@ -199,6 +208,14 @@ func (t *treePlan) keep(records ...*record.Record) {
 			t.pending = append(t.pending, r)
 		}
 	}
+}
+
+// accept takes the pending records on trust.
+func (t *treePlan) accept() {
+	for _, r := range t.pending {
+		t.records = append(t.records, r.Configuration)
+	}
+	t.pending = nil
 }
 
 func (t *treePlan) hold(rows ...sat.Configuration) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/record/fake"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/solve"
@@ -43,7 +44,7 @@ type link struct {
 }
 
 func (b *Builder) newAttempt(g *goal, space *solve.Space, n int) *attempt {
-	seed := mix(mix(b.seed, uint64(b.table(g.Tree.Nodes[0].Table).next)), uint64(len(b.journal)))
+	seed := fake.Mix(fake.Mix(b.seed, uint64(b.table(g.Tree.Nodes[0].Table).next)), uint64(len(b.journal)))
 	// The shape stays the same over a goal's attempts, which remember rows by their place in it.
 	draft, ok := space.Shape(g.Configuration, seed)
 	if !ok {
@@ -52,7 +53,7 @@ func (b *Builder) newAttempt(g *goal, space *solve.Space, n int) *attempt {
 	draft.Require = g.Require
 	size := len(draft.Rows)
 	a := &attempt{
-		goal: g, b: b, space: space, draft: draft, seed: mix(seed, uint64(n)), owners: maps.Clone(g.owners),
+		goal: g, b: b, space: space, draft: draft, seed: fake.Mix(seed, uint64(n)), owners: maps.Clone(g.owners),
 		rows: make([]*row, size), shared: make([]bool, size), below: make([][]link, size),
 	}
 	for i, r := range draft.Rows {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/twdb/twdb/featuremodel"
 	"github.com/twdb/twdb/sat"
+	"github.com/twdb/twdb/record/fake"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/solve"
@@ -99,6 +100,8 @@ func New(ctx context.Context, in Input) *Builder {
 type Record struct {
 	Request
 	Rows []Part
+	// Nodes has the row that holds the configuration at each node, added or shared, or nil.
+	Nodes []schema.Row
 }
 
 // Part is one of a record's rows.
@@ -130,8 +133,11 @@ func (b *Builder) Realise(request Request) (*Record, *Obstacle, error) {
 	if b.fail(b.ctx.Err()); b.err != nil || done == nil {
 		return nil, obstacle, b.err
 	}
-	record := &Record{Request: request}
+	record := &Record{Request: request, Nodes: make([]schema.Row, len(request.Tree.Nodes))}
 	for i, r := range done.rows {
+		if d := &done.draft.Rows[i]; !d.Extra {
+			record.Nodes[d.Node] = r.values
+		}
 		if !done.shared[i] {
 			record.Rows = append(record.Rows, Part{Node: done.draft.Rows[i].Node, Place: Place{Table: r.table.Table, Index: r.position}})
 		}
@@ -141,9 +147,12 @@ func (b *Builder) Realise(request Request) (*Record, *Obstacle, error) {
 
 // Try is Realise, but takes the record's rows back.
 func (b *Builder) Try(request Request) (*Record, *Obstacle, error) {
-	defer b.undo(0)
+	defer b.Discard()
 	return b.Realise(request)
 }
+
+// Discard takes back the rows of the latest record.
+func (b *Builder) Discard() { b.undo(0) }
 
 // Fill adds one row to a table. Where it cannot, it returns the obstacle.
 func (b *Builder) Fill(t *schema.Table) (*Obstacle, error) {
@@ -207,7 +216,7 @@ func (b *Builder) propose(t *table, values schema.Row) {
 		return
 	}
 	t.fake.Row(values, t.next)
-	t.guess(values, mix(b.seed, uint64(t.next)))
+	t.guess(values, fake.Mix(b.seed, uint64(t.next)))
 	t.next++
 	b.journal = append(b.journal, step{table: t})
 }
@@ -223,12 +232,4 @@ func (b *Builder) undo(mark int) {
 		}
 	}
 	b.journal = b.journal[:mark]
-}
-
-// mix hashes two numbers into one, with SplitMix64's finaliser.
-func mix(a, b uint64) uint64 {
-	x := a*0x9e3779b97f4a7c15 + b + 1
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
 }

@@ -3,6 +3,7 @@ package record
 import (
 	"slices"
 
+	"github.com/twdb/twdb/record/fake"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/solve"
@@ -75,7 +76,7 @@ func (t *table) guess(values schema.Row, seed uint64) {
 	for _, g := range t.guessed {
 		choice := seed
 		if t.existing == 0 {
-			if choice = mix(seed, uint64(g.index)); choice>>63 == 0 {
+			if choice = fake.Mix(seed, uint64(g.index)); choice>>63 == 0 {
 				continue
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/twdb/twdb/sat"
+	"github.com/twdb/twdb/record/fake"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/solve"
@@ -130,7 +131,7 @@ func (r *reference) drafts() []*row {
 func (r *reference) among(candidates []*row, wanted func(*row) bool) bool {
 	refusals := 0
 	r.seed++
-	for p := range rotation(candidates, mix(r.seed, 0), sampleSize) {
+	for p := range rotation(candidates, fake.Mix(r.seed, 0), sampleSize) {
 		if values, ok := r.valuesOf(p); ok && wanted(p) {
 			if r.set(values) {
 				r.take(p)

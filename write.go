@@ -1,0 +1,113 @@
+package twdb
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/record"
+	"github.com/twdb/twdb/solve"
+	"github.com/twdb/twdb/sqlgen"
+)
+
+// output is where a run's rows go, and in what form.
+type output struct {
+	load bool // into the database
+	mode sqlgen.Mode
+}
+
+func chooseOutput(opts *Options) (out output, err error) {
+	out.load = opts.DB != "" && opts.Out == ""
+	statements := "whole"
+	if opts.Features != "" && !out.load {
+		statements = "split"
+	}
+	if out.mode, err = sqlgen.ParseMode(cmp.Or(opts.Statements, statements)); err != nil {
+		return out, err
+	}
+	switch {
+	case opts.Reset && !out.load:
+		return out, diag.Errorf(diag.Pos{}, "--reset deletes rows of a database, so it needs --db and no --out")
+	case opts.DB == "" && opts.Out == "" && opts.Output == nil:
+		return out, diag.Errorf(diag.Pos{}, "there is nowhere to put the rows").Hint("set DB, Out or Output")
+	case opts.WithSchema && opts.Schema == "" && !out.load:
+		return out, diag.Errorf(diag.Pos{}, "--with-schema needs the --schema that it is to write")
+	}
+	return out, nil
+}
+
+// write puts the rows in files. No engine has seen them, so their coverage is only planned.
+func (p *plan) write(ctx context.Context, added []record.Added, out output) (*Summary, error) {
+	p.countAdded(added)
+	for _, t := range p.trees {
+		t.accept()
+	}
+	if err := p.unfilled(); err != nil {
+		return nil, err
+	}
+	shortfall, err := p.shortfall(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if shortfall != nil {
+		p.forget()
+		summary, err := p.summary(ctx)
+		return summary, cmp.Or(err, shortfall)
+	}
+	job, err := p.planVolume(ctx, added)
+	if err != nil {
+		return nil, err
+	}
+	if job != nil {
+		for _, table := range job.Postponed {
+			p.note(table.FullName() + " is left to the triggers that insert into it, so its row count is not exact")
+		}
+	}
+	script := sqlgen.Script{Dialect: p.schema.Dialect, Mode: out.mode, Added: added, Volume: job}
+	if p.opts.WithSchema {
+		script.Schema = p.schema.Statements
+		p.noteLeftOut(p.schema)
+	}
+	summary, err := p.summary(ctx)
+	if err != nil {
+		return nil, err
+	}
+	summary.Unchecked = p.unchecked()
+	script.Notes = []string{fmt.Sprintf("seed: %d", summary.Seed), "coverage: " + plannedCoverage(summary)}
+	if p.opts.Out == "" {
+		return summary, script.Write(ctx, p.opts.Output)
+	}
+	return summary, script.Save(ctx, p.opts.Out, p.inputs()...)
+}
+
+func plannedCoverage(s *Summary) string {
+	if s.Tuples.Valid == 0 {
+		return "nothing to cover"
+	}
+	text := fmt.Sprintf("%d of %d valid %d-way tuples planned, in %d records (lower bound %d)", s.Tuples.Covered, s.Tuples.Valid, s.Strength, s.Records, s.LowerBound)
+	if s.Tuples.Blocked > 0 {
+		text += fmt.Sprintf("; %d blocked", s.Tuples.Blocked)
+	}
+	return text
+}
+
+// unchecked lists what may still refuse or change the rows, and only the engine can judge.
+func (p *plan) unchecked() []string {
+	var lines []string
+	for _, table := range p.model.Tables {
+		if p.rows[table] == 0 {
+			continue
+		}
+		for _, check := range solve.Unchecked(table, p.schema.Dialect) {
+			lines = append(lines, fmt.Sprintf("%s: CHECK (%s) (%s)", table.FullName(), check.Expr, check.Pos))
+		}
+		for _, trigger := range table.Triggers {
+			if trigger.OnInsert {
+				lines = append(lines, fmt.Sprintf("%s: trigger %s (%s)", table.FullName(), trigger.Name, trigger.Pos))
+			}
+		}
+	}
+	return slices.Compact(lines)
+}
