@@ -44,7 +44,7 @@ type link struct {
 }
 
 func (b *Builder) newAttempt(g *goal, space *solve.Space, n int) *attempt {
-	seed := fake.Mix(fake.Mix(b.seed, uint64(b.table(g.Tree.Nodes[0].Table).next)), uint64(len(b.journal)))
+	seed := fake.Mix(fake.Mix(b.seed, b.table(g.Tree.Nodes[0].Table).next), int64(len(b.journal)))
 	// The shape stays the same over a goal's attempts, which remember rows by their place in it.
 	draft, ok := space.Shape(g.Configuration, seed)
 	if !ok {
@@ -53,7 +53,7 @@ func (b *Builder) newAttempt(g *goal, space *solve.Space, n int) *attempt {
 	draft.Require = g.Require
 	size := len(draft.Rows)
 	a := &attempt{
-		goal: g, b: b, space: space, draft: draft, seed: fake.Mix(seed, uint64(n)), owners: maps.Clone(g.owners),
+		goal: g, b: b, space: space, draft: draft, seed: fake.Mix(seed, int64(n)), owners: maps.Clone(g.owners),
 		rows: make([]*row, size), shared: make([]bool, size), below: make([][]link, size),
 	}
 	for i, r := range draft.Rows {

@@ -216,7 +216,7 @@ func (b *Builder) propose(t *table, values schema.Row) {
 		return
 	}
 	t.fake.Row(values, t.next)
-	t.guess(values, fake.Mix(b.seed, uint64(t.next)))
+	t.guess(values, fake.Mix(b.seed, t.next))
 	t.next++
 	b.journal = append(b.journal, step{table: t})
 }

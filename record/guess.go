@@ -76,7 +76,7 @@ func (t *table) guess(values schema.Row, seed uint64) {
 	for _, g := range t.guessed {
 		choice := seed
 		if t.existing == 0 {
-			if choice = fake.Mix(seed, uint64(g.index)); choice>>63 == 0 {
+			if choice = fake.Mix(seed, int64(g.index)); choice>>63 == 0 {
 				continue
 			}
 		}
