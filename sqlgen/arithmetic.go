@@ -1,0 +1,144 @@
+package sqlgen
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/twdb/twdb/schema/expr"
+)
+
+var operators = map[expr.Op]string{expr.Add: "+", expr.Sub: "-", expr.Mul: "*"}
+
+func (t translator) isSingle(x term) bool {
+	return t.d != expr.SQLite && x.kind == expr.Float && x.of != nil && x.of.Precision == 24
+}
+
+// number returns a term in a form that arithmetic takes.
+func (t translator) number(x term) term {
+	switch x = t.readAs(x, term{kind: expr.Decimal}); {
+	case x.kind == expr.Bool:
+		return term{sql: t.pick("%s", "%s", "CAST(%s AS int)", x.sql), kind: expr.Int}
+	case x.kind == expr.Text || x.kind == expr.Null:
+		return term{sql: t.pick("CAST(%s AS NUMERIC)", "CAST(%s AS DECIMAL(65, 20))", "CAST(%s AS numeric)", x.sql), kind: expr.Decimal, scale: endless}
+	case t.isSingle(x):
+		// Its text is the decimal that was written, and widening it is not.
+		return term{sql: t.pick("", "(CAST(%s AS CHAR) + 0e0)", "CAST(CAST(%s AS text) AS float8)", x.sql), kind: expr.Float}
+	}
+	return x
+}
+
+// wide returns an integer in a type that neither overflows nor is unsigned.
+func (t translator) wide(x term) string {
+	if x.kind != expr.Int || x.of == nil && x.value == nil && t.d == expr.MySQL {
+		return x.sql
+	}
+	return t.pick("%s", "CAST(%s AS DECIMAL(30))", "CAST(%s AS numeric)", x.sql)
+}
+
+func (t translator) arithmetic(op expr.Op, a, b term) term {
+	if a.temporal() || b.temporal() {
+		return t.temporalArithmetic(op, a, b)
+	}
+	a, b = t.number(a), t.number(b)
+	x := term{kind: max(a.kind, b.kind), scale: max(a.scale, b.scale)}
+	switch {
+	case op == expr.Div && x.kind == expr.Float:
+		x.sql = fmt.Sprintf("(%s / NULLIF(%s, 0))", t.pick("CAST(%s AS REAL)", "%s", "%s", a.sql), b.sql)
+	case op == expr.Div:
+		// MySQL's session keeps 30 digits of a quotient, and PostgreSQL as many as the dividend has.
+		a, b = t.settled(a), t.settled(b)
+		x.sql = fmt.Sprintf("(%s / NULLIF(%s, 0))", t.pick("CAST(%s AS REAL)", "%s", "round(CAST(%s AS numeric), 40)", a.sql), b.sql)
+		x.kind, x.scale = max(x.kind, expr.Decimal), endless
+	case op == expr.Mod && (x.kind == expr.Int || t.d == expr.MySQL || t.d == expr.Postgres && x.kind == expr.Decimal):
+		x.sql = fmt.Sprintf("(%s %% NULLIF(%s, 0))", t.wide(a), b.sql)
+	case op == expr.Mod:
+		return t.arithmetic(expr.Sub, a, t.arithmetic(expr.Mul, b, t.whole(t.arithmetic(expr.Div, a, b), "trunc")))
+	default:
+		x.sql = "(" + t.wide(a) + " " + operators[op] + " " + t.wide(b) + ")"
+		if op == expr.Mul {
+			x.scale = min(a.scale+b.scale, endless)
+		}
+	}
+	x.drifts = x.kind == expr.Decimal
+	return x
+}
+
+// settled removes the drift from a decimal that SQLite computed: by rounding to the digits that it
+// can have or, where those have no end, to 14 significant ones.
+func (t translator) settled(x term) term {
+	switch {
+	case !x.drifts || t.d != expr.SQLite:
+	case x.scale <= 12:
+		x.sql = fmt.Sprintf("round(%s, %d)", x.sql, x.scale)
+	default:
+		// Rounding first clears what a subtraction leaves of two equal numbers. printf reads NULL as 0.
+		x.sql = fmt.Sprintf("(CAST(printf('%%.13e', round(%[1]s, 13)) AS REAL) + 0 * %[1]s)", x.sql)
+	}
+	x.drifts = false
+	return x
+}
+
+// exactly returns a float as the decimal that it prints as, which is what Portable rounds.
+func (t translator) exactly(x term) term {
+	if x = t.number(x); x.kind != expr.Float && x.kind != expr.Unknown {
+		return x
+	}
+	sql := t.pick("%s", "CAST(%s AS DECIMAL(65, 25))", "CAST(CAST(%s AS text) AS numeric)", x.sql)
+	return term{sql: sql, kind: expr.Decimal, scale: endless}
+}
+
+// whole applies round, trunc, floor or ceil. SQLite has the last three only as a build option.
+func (t translator) whole(x term, how string) term {
+	if x = t.settled(t.exactly(x)); x.kind == expr.Int {
+		return x
+	}
+	onSQLite, onMySQL := "CAST(%[1]s AS INTEGER)", how+"(%s)"
+	switch how {
+	case "round":
+		onSQLite = "CAST(round(%s) AS INTEGER)"
+	case "trunc":
+		onMySQL = "truncate(%s, 0)"
+	case "floor":
+		onSQLite = "(" + onSQLite + " - (%[1]s < " + onSQLite + "))"
+	case "ceil":
+		onSQLite = "(" + onSQLite + " + (%[1]s > " + onSQLite + "))"
+	}
+	return term{sql: t.pick(onSQLite, onMySQL, how+"(%s)", x.sql), kind: expr.Int}
+}
+
+// rounded applies round, which takes a half away from zero, or trunc at so many places.
+func (t translator) rounded(x term, how string, places term) term {
+	x = t.exactly(x)
+	if places.value == nil || t.d != expr.SQLite {
+		result := term{kind: expr.Decimal, scale: endless, drifts: true}
+		result.sql = t.pick(how+"(%s, %s)", strings.Replace(how, "trunc", "truncate", 1)+"(%s, %s)", how+"(CAST(%s AS numeric), CAST(%s AS int))", x.sql, places.sql)
+		return result
+	}
+	// SQLite would round the binary value, in which 2.675 is less than a half above 2.67.
+	n := int(min(max(places.value.N, -18), 18))
+	if n >= x.scale {
+		return x
+	}
+	shifted := term{sql: fmt.Sprintf("(%s * 1e%d)", x.sql, n), kind: expr.Decimal, scale: x.scale - n, drifts: true}
+	return term{sql: fmt.Sprintf("(%s / 1e%d)", t.whole(shifted, how).sql, n), kind: expr.Decimal, scale: max(n, 0), drifts: n < 0}
+}
+
+func (t translator) cast(x term, to *expr.Type) term {
+	switch kind := kindOf(to); {
+	case kind == expr.Text:
+		return term{sql: t.text(x), kind: kind}
+	case kind == expr.Bool:
+		return boolean("%s <> 0", t.number(x).sql)
+	case kind == expr.Int:
+		return t.whole(x, "round")
+	case kind == expr.Decimal && to.Precision > 0:
+		return t.rounded(x, "round", t.literal(expr.IntValue(int64(to.Scale)), nil))
+	case kind == expr.Decimal:
+		return t.exactly(x)
+	case kind == expr.Float:
+		return term{sql: t.pick("CAST(%s AS REAL)", "(%s + 0e0)", "CAST(%s AS float8)", t.settled(t.number(x)).sql), kind: kind}
+	case kind == expr.Date || kind == expr.Time || kind == expr.Timestamp:
+		return t.asKind(x, kind)
+	}
+	return x
+}
