@@ -1,0 +1,143 @@
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// announcements is the plain subject on which a coordinator says that it has opened or closed a
+// session. It only saves workers the wait for their next look.
+const announcements = "twdb.sessions"
+
+// A session's consumers.
+const (
+	anyConsumer   = "any"
+	replyConsumer = "reply"
+	workerPrefix  = "worker-"
+)
+
+// The keys of a stream's metadata.
+const (
+	versionKey = "twdb.version"
+	taskKey    = "twdb.task"
+	commandKey = "twdb.command"
+)
+
+// The headers of jobs and replies.
+const (
+	jobHeader     = "Twdb-Job"     // the job's number, which its reply repeats
+	partHeader    = "Twdb-Part"    // cover.Job.Part
+	sharedHeader  = "Twdb-Shared"  // the object that holds the shared input
+	objectHeader  = "Twdb-Object"  // the object that holds a body too large for a message
+	outcomeHeader = "Twdb-Outcome" // absent for a result; otherwise the body is text that says why
+)
+
+// The outcomes other than a result.
+const (
+	failed  = "failed"
+	refused = "refused"
+)
+
+// sessionName names both a session's stream and its object store.
+type sessionName string
+
+const sessionPrefix = "TWDB_"
+
+func newSessionName() sessionName { return sessionName(sessionPrefix + rand.Text()) }
+
+func (n sessionName) subject(tail string) string {
+	return "twdb." + strings.TrimPrefix(string(n), sessionPrefix) + "." + tail
+}
+
+// lane returns the subject that a consumer reads.
+func (n sessionName) lane(consumer string) string {
+	return n.subject(strings.Replace(consumer, "-", ".", 1))
+}
+
+// consumerConfig describes a consumer that the server removes once it has been idle for lifetime, if
+// that is not 0.
+func (n sessionName) consumerConfig(consumer string, lifetime time.Duration) jetstream.ConsumerConfig {
+	return jetstream.ConsumerConfig{
+		Durable: consumer, FilterSubject: n.lane(consumer), AckPolicy: jetstream.AckExplicitPolicy,
+		AckWait: silence, MaxAckPending: -1, MaxWaiting: 1 << 16, InactiveThreshold: lifetime,
+	}
+}
+
+// remove deletes all that the server holds of a session. The stream goes last, because it is how an
+// abandoned session is found.
+func (c *Conn) remove(ctx context.Context, name sessionName) error {
+	err := c.js.DeleteObjectStore(ctx, string(name))
+	if err == nil || errors.Is(err, jetstream.ErrStreamNotFound) {
+		err = c.js.DeleteStream(ctx, string(name))
+	}
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return nil
+	}
+	return err
+}
+
+// mailbox sends and opens the messages of one session.
+type mailbox struct {
+	*Conn
+	name    sessionName
+	objects jetstream.ObjectStore
+}
+
+// send stores a message in a consumer's lane, and a large body beside it.
+func (m *mailbox) send(ctx context.Context, consumer string, header nats.Header, body []byte) error {
+	if int64(len(body)) > m.nc.MaxPayload()/2 {
+		object := rand.Text()
+		if _, err := m.objects.PutBytes(ctx, object, body); err != nil {
+			return err
+		}
+		header.Set(objectHeader, object)
+		body = nil
+	}
+	_, err := m.js.PublishMsg(ctx, &nats.Msg{Subject: m.name.lane(consumer), Header: header, Data: body})
+	return err
+}
+
+func (m *mailbox) body(ctx context.Context, msg jetstream.Msg) ([]byte, error) {
+	if object := msg.Headers().Get(objectHeader); object != "" {
+		return m.fetch(ctx, object)
+	}
+	return msg.Data(), nil
+}
+
+// fetch reads an object. A download that the server's restart cuts short would wait for its context,
+// so each has a deadline, which allows a megabyte a second.
+func (m *mailbox) fetch(ctx context.Context, object string) ([]byte, error) {
+	info, err := m.objects.GetInfo(ctx, object)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience+time.Duration(info.Size)*time.Microsecond)
+	defer cancel()
+	return m.objects.GetBytes(ctx, object)
+}
+
+// finish removes a message and its body from the server. If that fails, the message comes again,
+// which is harmless, and the body goes with the session.
+func (m *mailbox) finish(ctx context.Context, msg jetstream.Msg) {
+	if object := msg.Headers().Get(objectHeader); object == "" {
+		_ = msg.Ack()
+	} else if msg.DoubleAck(ctx) == nil {
+		_ = m.objects.Delete(ctx, object)
+	}
+}
+
+// consume passes each message of a consumer to handle, on a goroutine of its own, until stopped.
+// Its pulls expire quickly, since an open one would keep a stalled process's consumer alive.
+func consume(consumer jetstream.Consumer, handle func(jetstream.Msg)) (stop func(), err error) {
+	consuming, err := consumer.Consume(func(msg jetstream.Msg) { go handle(msg) }, jetstream.PullExpiry(2*beat))
+	if err != nil {
+		return nil, err
+	}
+	return consuming.Stop, nil
+}

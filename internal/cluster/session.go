@@ -1,0 +1,244 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/twdb/twdb/cover"
+)
+
+// maxInFlight bounds the jobs of one Map that are in the server at once.
+const maxInFlight = 1024
+
+// Task is the kind of job that a session has.
+type Task string
+
+// The tasks.
+const (
+	Generate Task = "generate"
+	Run      Task = "run"
+)
+
+// Session is a coordinator's queue of jobs. It is a cover.Executor, and safe for concurrent use.
+type Session struct {
+	mailbox
+	stream jetstream.Stream
+	// wait is how long to do without any worker, or without the server.
+	wait time.Duration
+	// life ends, with the cause, when the session is closed or broken.
+	life    context.Context
+	end     context.CancelCauseFunc
+	watcher sync.WaitGroup
+
+	mu      sync.Mutex
+	uploads map[string]func() (string, error) // by Shared.ID: the object's name
+	waiting map[string]chan reply             // by job number
+	workers roster
+	traffic Traffic
+}
+
+// Traffic counts what a session has moved.
+type Traffic struct {
+	// Rounds are calls of Map.
+	Rounds, Jobs int64
+	// SharedBytes went to each worker; the others went to or came from one.
+	SharedBytes, JobBytes, ResultBytes int64
+}
+
+type reply struct {
+	body []byte
+	err  error
+}
+
+// Open starts a session. Unless command is empty, only workers that run that same command join it.
+// The session fails once it has had jobs but no workers, or no server, for as long as wait.
+func (c *Conn) Open(ctx context.Context, task Task, command []string, wait time.Duration) (*Session, error) {
+	s := &Session{
+		mailbox: mailbox{Conn: c, name: newSessionName()}, wait: wait,
+		uploads: map[string]func() (string, error){}, waiting: map[string]chan reply{},
+		workers: roster{changed: make(chan struct{}), refusals: map[string]bool{}},
+	}
+	s.life, s.end = context.WithCancelCause(context.WithoutCancel(ctx))
+	metadata := map[string]string{versionKey: c.version, taskKey: string(task), commandKey: fingerprint(command)}
+	var replies jetstream.Consumer
+	err := c.persist(ctx, wait, func() (err error) {
+		replies, err = s.create(ctx, metadata)
+		return err
+	})
+	var stop func()
+	if err == nil {
+		stop, err = consume(replies, s.receive)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("open a session on %s: %w", c, err), s.Close())
+	}
+	context.AfterFunc(s.life, stop)
+	_ = c.nc.Publish(announcements, nil) // workers also look by themselves
+	s.watcher.Go(s.watch)
+	return s, nil
+}
+
+func (s *Session) create(ctx context.Context, metadata map[string]string) (replies jetstream.Consumer, err error) {
+	s.stream, err = s.js.CreateStream(ctx, jetstream.StreamConfig{
+		Name: string(s.name), Subjects: []string{s.name.subject(">")}, Retention: jetstream.WorkQueuePolicy, Metadata: metadata,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if s.objects, err = s.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: string(s.name)}); err != nil {
+		return nil, err
+	}
+	if _, err = s.stream.CreateOrUpdateConsumer(ctx, s.name.consumerConfig(anyConsumer, 0)); err != nil {
+		return nil, err
+	}
+	return s.stream.CreateOrUpdateConsumer(ctx, s.name.consumerConfig(replyConsumer, abandoned))
+}
+
+// Close removes the session from the server, which stops its jobs on every worker.
+func (s *Session) Close() error {
+	s.end(errors.New("the session is closed"))
+	s.watcher.Wait()
+	ctx := context.WithoutCancel(s.life)
+	if err := s.persist(ctx, patience, func() error { return s.remove(ctx, s.name) }); err != nil {
+		return fmt.Errorf("remove %s from %s, which a worker will do later: %w", s.name, s.Conn, err)
+	}
+	_ = s.nc.Publish(announcements, nil) // workers also look by themselves
+	return nil
+}
+
+// Traffic returns what the session has moved so far.
+func (s *Session) Traffic() Traffic {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.traffic
+}
+
+// Map runs the jobs on workers, and returns the first result of each.
+func (s *Session) Map(ctx context.Context, shared cover.Shared, jobs []cover.Job) ([][]byte, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(s.life, func() { cancel(context.Cause(s.life)) })()
+
+	object, err := s.upload(ctx, shared)
+	if err != nil {
+		return nil, err
+	}
+	results := make([][]byte, len(jobs))
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(maxInFlight)
+	for i, job := range jobs {
+		group.Go(func() (err error) {
+			results[i], err = s.do(groupCtx, object, job)
+			return err
+		})
+	}
+	if err = group.Wait(); ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return results, err
+}
+
+// upload stores a shared input, once for all the rounds that use it, and returns its object's name.
+func (s *Session) upload(ctx context.Context, shared cover.Shared) (string, error) {
+	s.mu.Lock()
+	s.traffic.Rounds++
+	once := s.uploads[shared.ID]
+	if once == nil {
+		s.traffic.SharedBytes += int64(len(shared.Data))
+		object := "shared-" + strconv.Itoa(len(s.uploads))
+		once = sync.OnceValues(func() (string, error) {
+			return object, s.request(ctx, func() error {
+				_, err := s.objects.PutBytes(s.life, object, shared.Data)
+				return err
+			})
+		})
+		s.uploads[shared.ID] = once
+	}
+	s.mu.Unlock()
+	return once()
+}
+
+// request makes a request that outlasts a restart of the server.
+func (s *Session) request(ctx context.Context, request func() error) error {
+	if err := s.persist(ctx, s.wait, request); err != nil {
+		return fmt.Errorf("use the cluster at %s: %w", s.Conn, err)
+	}
+	return nil
+}
+
+// do sends one job and waits for its result. If the job went to one worker and that worker has gone,
+// it is sent again; the server does that by itself for jobs that any worker may take.
+func (s *Session) do(ctx context.Context, shared string, job cover.Job) ([]byte, error) {
+	number, replies := s.expect(job)
+	defer s.forget(number)
+	for sentTo := ""; ; {
+		lane, changed := s.route(job.Part, sentTo)
+		if lane != sentTo && lane != "" {
+			err := s.request(ctx, func() error {
+				header := nats.Header{jobHeader: {number}, partHeader: {strconv.Itoa(job.Part)}, sharedHeader: {shared}}
+				return s.send(ctx, lane, header, job.Data)
+			})
+			if err != nil {
+				return nil, err
+			}
+		}
+		sentTo = lane
+		select {
+		case r := <-replies:
+			return r.body, r.err
+		case <-changed:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (s *Session) expect(job cover.Job) (string, chan reply) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.traffic.Jobs++
+	s.traffic.JobBytes += int64(len(job.Data))
+	number, replies := strconv.FormatInt(s.traffic.Jobs, 10), make(chan reply, 1)
+	s.waiting[number] = replies
+	return number, replies
+}
+
+// forget stops waiting for a job, and returns where its reply was to go, or nil if that is settled.
+func (s *Session) forget(number string) chan reply {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	replies := s.waiting[number]
+	delete(s.waiting, number)
+	return replies
+}
+
+// receive hands a job's first reply to whoever waits for it, and drops any later ones.
+func (s *Session) receive(msg jetstream.Msg) {
+	defer keepAlive(msg)()
+	body, err := s.body(s.life, msg)
+	if err != nil {
+		return // it is delivered again
+	}
+	r := reply{body: body}
+	switch msg.Headers().Get(outcomeHeader) {
+	case refused:
+		s.noteRefusal(string(body))
+	case failed:
+		r = reply{err: fmt.Errorf("a worker failed: %s", body)}
+	}
+	if replies := s.forget(msg.Headers().Get(jobHeader)); replies != nil {
+		s.mu.Lock()
+		s.traffic.ResultBytes += int64(len(body))
+		s.mu.Unlock()
+		replies <- r
+	}
+	s.finish(s.life, msg)
+}
