@@ -17,8 +17,8 @@ func collectionFunctions() map[string]function {
 		"array_ndims": strict(1, 1, ifElements), "array_lower": strict(2, 2, ifElements),
 		"array_length": last, "array_upper": last, "array_position": lenient(2, 2, arrayPosition),
 		"array_to_string": strict(2, 2, arrayToString), "string_to_array": strict(2, 2, stringToArray).returning(arrayType),
-		"[]":  strict(2, 2, subscript),
-		"any": lenient(3, 3, quantify(true)), "all": lenient(3, 3, quantify(false)),
+		"subscript": strict(2, 2, subscript),
+		"= any":     lenient(2, 2, equalsAny),
 		"@>":        strict(2, 2, func(c *call) Value { return c.contains(0, 1) }),
 		"<@":        strict(2, 2, func(c *call) Value { return c.contains(1, 0) }),
 		"&&":        strict(2, 2, overlap),
@@ -132,45 +132,18 @@ func stringToArray(c *call) Value {
 	return arrayValue(elements)
 }
 
-// quantify returns x op ANY (array), or ALL. Its arguments are op's symbol, x and the array.
-func quantify(anyOne bool) func(*call) Value {
-	return func(c *call) Value {
-		op, negated, ok := quantifiedOp(c.args[0].S)
-		if c.unsure = !ok; !ok || c.args[2].IsNull() {
-			return Value{}
-		}
-		result := newVerdict(anyOne)
-		for _, element := range c.array(2) {
-			var v Value
-			if op >= Like {
-				v = c.check(c.match(New(op, Lit(c.args[1]), Lit(element))))
-			} else {
-				v = c.check(c.compare(op, c.operand(1), operand{c.expr, element}))
-			}
-			if negated {
-				v = not(v)
-			}
-			if result.settle(v) {
-				break
-			}
-		}
-		return result.result
+// equalsAny is x = ANY (array).
+func equalsAny(c *call) Value {
+	if c.args[1].IsNull() {
+		return Value{}
 	}
-}
-
-func quantifiedOp(symbol string) (op Op, negated, ok bool) {
-	switch symbol, negated = strings.CutPrefix(symbol, "!"); symbol {
-	case "~~":
-		return Like, negated, true
-	case "~~*":
-		return ILike, negated, true
-	}
-	for op = Eq; op <= IRegexp; op++ {
-		if symbol != "" && infixes[op].symbol == symbol {
-			return op, negated, true
+	found := newVerdict(true)
+	for _, element := range c.array(1) {
+		if found.settle(c.check(c.compare(Eq, c.operand(0), operand{c.expr, element}))) {
+			break
 		}
 	}
-	return 0, false, false
+	return found.result
 }
 
 // shape returns the family of the operands of a containment or overlap, from their types or else

@@ -50,7 +50,7 @@ func dateFunctions() map[string]function {
 	}
 	for kind, names := range map[Kind]string{
 		Date: "current_date curdate utc_date",
-		Time: "current_time curtime utc_time",
+		Time: "current_time localtime curtime utc_time",
 		Timestamp: "now current_timestamp localtimestamp sysdate utc_timestamp " +
 			"transaction_timestamp statement_timestamp clock_timestamp",
 	} {

@@ -21,9 +21,10 @@ func jsonFunctions() map[string]function {
 	kind, size := strict(1, 2, jsonKind), strict(1, 2, jsonLength)
 	step, stepText := strict(2, many, extractJSON(false)).returning(jsonType), strict(2, many, extractJSON(true))
 	return map[string]function{
-		"json_valid": strict(1, 1, func(c *call) Value { return BoolValue(json.Valid([]byte(c.text(0)))) }),
-		"json":       strict(1, 1, func(c *call) Value { return TextValue(c.document(0).compact()) }),
-		"json_type":  kind, "json_typeof": kind, "jsonb_typeof": kind,
+		"json_valid": isJSON(objectStart + arrayStart + scalarStarts), "is json": isJSON(objectStart + arrayStart + scalarStarts),
+		"is json object": isJSON(objectStart), "is json array": isJSON(arrayStart), "is json scalar": isJSON(scalarStarts),
+		"json":      strict(1, 1, func(c *call) Value { return TextValue(c.document(0).compact()) }),
+		"json_type": kind, "json_typeof": kind, "jsonb_typeof": kind,
 		"json_length": size, "json_array_length": size, "jsonb_array_length": size,
 		"->": step, "#>": step, "json_extract_path": step, "jsonb_extract_path": step,
 		"->>": stepText, "#>>": stepText, "json_extract_path_text": stepText, "jsonb_extract_path_text": stepText,
@@ -34,6 +35,16 @@ func jsonFunctions() map[string]function {
 		"?|": strict(2, 2, hasKeys(true)), "?&": strict(2, 2, hasKeys(false)),
 		"json_contains_path": strict(3, many, hasPaths),
 	}
+}
+
+// The characters that each kind of JSON value starts with.
+const objectStart, arrayStart, scalarStarts = "{", "[", `"-0123456789tfn`
+
+func isJSON(starts string) function {
+	return strict(1, 1, func(c *call) Value {
+		text := strings.TrimSpace(c.text(0))
+		return BoolValue(json.Valid([]byte(text)) && strings.Contains(starts, text[:1]))
+	})
 }
 
 // document is well-formed JSON with no space around it, or empty where a path leads nowhere.
