@@ -1,0 +1,276 @@
+package cover
+
+import (
+	"math"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/twdb/twdb/sat"
+)
+
+// packer fills drafts, and keeps each one able to become a valid row.
+type packer struct {
+	m      *model
+	oracle *sat.Oracle
+	random *rand.Rand
+	rows   []*draft
+	// invalid counts the tuples that place refused.
+	invalid int64
+
+	// loose are the rows with a blank before column limit, in which place looks for room.
+	loose []*draft
+	limit int32
+	// holding, by value ID, and blank, by feature, are sets of loose rows.
+	holding, blank []rowSet
+	touched        []*rowSet
+	fitting        []fit
+	scratch        sat.Configuration
+}
+
+// rowSet is brought up to date only when it is read, so that unused ones cost nothing.
+type rowSet struct {
+	bits  bitset
+	known int32 // how many of the loose rows it reflects
+}
+
+// fit is a loose row that has, or has blanks for, all of a tuple's values.
+type fit struct {
+	row, blanks int32
+}
+
+// maxFits is how many rows with room for a tuple are compared.
+const maxFits = 64
+
+func newPacker(m *model, random *rand.Rand) *packer {
+	return &packer{
+		m: m, oracle: sat.NewOracle(m.net), random: random, scratch: slices.Clone(m.base),
+		holding: make([]rowSet, len(m.net.Feature)), blank: make([]rowSet, m.net.Features()),
+	}
+}
+
+// add appends a row that holds the value IDs, and is nil if no valid row does.
+func (p *packer) add(ids []int32) *draft {
+	m := p.m
+	d := &draft{Cells: sat.Blank(m.net.Features())}
+	if m.net.Constrained() {
+		if d.witness = slices.Clone(m.base); !p.oracle.Solve(d.witness, nil, ids) {
+			return nil
+		}
+	}
+	d.Cells[anchor] = 0
+	m.index(d)
+	p.write(d, ids...)
+	p.rows = append(p.rows, d)
+	return d
+}
+
+// pin sets cells that are blank or already agree, if the row can still become valid.
+func (p *packer) pin(d *draft, ids ...int32) bool {
+	if d.witness != nil && !p.oracle.Repair(d.witness, d.Cells, ids, nil, math.MaxInt64) {
+		return false
+	}
+	p.write(d, ids...)
+	return true
+}
+
+func (p *packer) write(d *draft, ids ...int32) {
+	for _, id := range ids {
+		f, v := p.m.net.Split(id)
+		if d.Cells[f] = v; d.values != nil {
+			d.values.add(id)
+		}
+	}
+}
+
+// pinBest gives a blank cell the value with the most gain that the constraints allow, and returns
+// it. A cell with nothing to gain stays blank, for a later tuple. Ties go to the least used value.
+func (p *packer) pinBest(d *draft, f int, gains, uses []int32) {
+	for {
+		best, ties := -1, 0
+		for v, gain := range gains {
+			switch {
+			case gain <= 0:
+			case best < 0 || gain > gains[best] || gain == gains[best] && uses[v] < uses[best]:
+				best, ties = v, 1
+			case gain == gains[best] && uses[v] == uses[best]:
+				if ties++; p.random.IntN(ties) == 0 {
+					best = v
+				}
+			}
+		}
+		if best < 0 {
+			return
+		}
+		if p.pin(d, p.m.net.First[f]+int32(best)) {
+			uses[best]++
+			return
+		}
+		gains[best] = 0
+	}
+}
+
+// loosen readies place to look for room among rows, in the columns before limit.
+func (p *packer) loosen(rows []*draft, limit int) {
+	for _, s := range p.touched {
+		s.bits, s.known = s.bits[:0], 0
+	}
+	p.touched, p.loose, p.limit = p.touched[:0], p.loose[:0], int32(limit)
+	for _, d := range rows {
+		p.offer(d)
+	}
+}
+
+func (p *packer) offer(d *draft) {
+	for d.full < p.limit && (d.Cells[d.full] != sat.Any || p.m.size[d.full] == 0) {
+		d.full++
+	}
+	if d.full < p.limit {
+		p.loose = append(p.loose, d)
+	}
+}
+
+// update extends the set of the loose rows whose feature f has value v.
+func (p *packer) update(s *rowSet, f, v int32) {
+	if s.known == 0 && len(p.loose) > 0 {
+		p.touched = append(p.touched, s)
+	}
+	for ; int(s.known) < len(p.loose); s.known++ {
+		if s.known&63 == 0 {
+			s.bits = append(s.bits, 0)
+		}
+		if p.loose[s.known].Cells[f] == v {
+			s.bits.add(s.known)
+		}
+	}
+}
+
+// findRoom lists loose rows that fit the tuple, those that need the fewest blanks first.
+func (p *packer) findRoom(ids []int32) []fit {
+	net := p.m.net
+	for _, id := range ids {
+		f, v := net.Split(id)
+		p.update(&p.holding[id], f, v)
+		p.update(&p.blank[f], f, sat.Any)
+	}
+	fits := p.fitting[:0]
+	for w := 0; w < wordsFor(len(p.loose)) && len(fits) < maxFits; w++ {
+		rows := ^uint64(0)
+		for _, id := range ids {
+			if rows &= p.holding[id].bits[w] | p.blank[net.Feature[id]].bits[w]; rows == 0 {
+				break
+			}
+		}
+		for ; rows != 0; rows &= rows - 1 {
+			found := fit{row: int32(w<<6 + bits.TrailingZeros64(rows))}
+			for _, id := range ids {
+				if !p.holding[id].bits.has(found.row) {
+					found.blanks++
+				}
+			}
+			if found.blanks == 0 {
+				return append(fits[:0], found)
+			}
+			fits = append(fits, found)
+		}
+	}
+	slices.SortStableFunc(fits, func(a, b fit) int { return int(a.blanks - b.blanks) })
+	p.fitting = fits
+	return fits
+}
+
+// squeeze puts a tuple into a loose row, and is nil if none has room.
+func (p *packer) squeeze(ids []int32) *draft {
+	for _, found := range p.findRoom(ids) {
+		if d := p.loose[found.row]; p.pin(d, ids...) {
+			for _, id := range ids {
+				p.holding[id].bits.add(found.row)
+				p.blank[p.m.net.Feature[id]].bits.remove(found.row)
+			}
+			return d
+		}
+	}
+	return nil
+}
+
+// place puts a tuple into a loose row or else a new one, and is nil if the tuple is invalid.
+func (p *packer) place(ids []int32) *draft {
+	if d := p.squeeze(ids); d != nil {
+		return d
+	}
+	d := p.add(ids)
+	if d == nil {
+		p.invalid++
+		return nil
+	}
+	p.offer(d)
+	return d
+}
+
+// complete fills a draft's blanks at random, by the problem's weights, and returns the row. It
+// takes a hidden value only where the cells that were set leave it no other.
+func (p *packer) complete(d *draft) sat.Configuration {
+	m := p.m
+	for f, v := range d.witness {
+		if f < m.columns() && d.Cells[f] == sat.Any && !m.visible(int32(f), v) {
+			p.fill(d, int32(f))
+		}
+	}
+	for f := range int32(m.columns()) {
+		if d.Cells[f] == sat.Any {
+			p.fill(d, f)
+		}
+	}
+	if d.witness != nil {
+		return d.witness
+	}
+	for f, v := range d.Cells {
+		d.Cells[f] = max(v, 0)
+	}
+	return d.Cells
+}
+
+// fill gives a blank cell a visible value that hides no other, if there is one.
+func (p *packer) fill(d *draft, f int32) {
+	m := p.m
+	start := p.draw(f)
+	for i := range m.size[f] {
+		id := m.net.First[f] + (start+i)%m.size[f]
+		if d.witness != nil {
+			if !p.oracle.Repair(d.witness, d.Cells, []int32{id}, nil, math.MaxInt64) {
+				continue
+			}
+			if slices.ContainsFunc(p.oracle.Changes, func(c sat.Change) bool {
+				return m.visible(c.Feature, c.From) && !m.visible(c.Feature, d.witness[c.Feature])
+			}) {
+				p.oracle.Undo()
+				continue
+			}
+		}
+		p.write(d, id)
+		return
+	}
+}
+
+// draw picks a value by the feature's weights.
+func (p *packer) draw(f int32) int32 {
+	if p.m.Weights == nil || len(p.m.Weights[f]) == 0 {
+		return p.random.Int32N(max(1, p.m.size[f]))
+	}
+	chosen, total := 0, 0.0
+	for v, weight := range p.m.Weights[f] {
+		if total += float64(weight); p.random.Float64()*total < float64(weight) {
+			chosen = v
+		}
+	}
+	return int32(chosen)
+}
+
+// answer completes every row.
+func (p *packer) answer(screened int64) *answer {
+	a := &answer{rows: make([]sat.Configuration, len(p.rows)), invalid: screened + p.invalid}
+	for i, d := range p.rows {
+		a.rows[i] = p.complete(d)
+	}
+	return a
+}

@@ -1,0 +1,60 @@
+package cover
+
+import (
+	"context"
+	"slices"
+
+	"github.com/twdb/twdb/sat"
+)
+
+// mergedTuples is about how many open tuples are offered to each new row.
+const mergedTuples = 64
+
+// growRows is the row strategy (GTWay). It starts a configuration by merging open tuples that fit
+// together, and gives each remaining feature the value that gains most. A large problem has a
+// batch of configurations under way at once, so that each round does enough work.
+func (r *run) growRows(ctx context.Context, p *packer) (*answer, error) {
+	m := r.m
+	r.attempts++
+	shares, batch := r.rowDivision()
+	b := &books{r: r, scope: scope{r.attempts, 0, m.columns(), share{Of: shares}}}
+	for started := 0; ; started = len(p.rows) {
+		r.report("construct", int64(started), int64(max(float64(started+1), r.size.rows)), 0)
+		open, err := b.round(ctx, roundJob{Sample: (batch*mergedTuples + shares - 1) / shares, Seed: p.random.Uint64()})
+		if err != nil {
+			return nil, err
+		}
+		if len(open.Tuples) == 0 && started == len(p.rows) {
+			return p.answer(open.Invalid), nil
+		}
+		p.loosen(p.rows[started:], m.columns())
+		for ids := range open.Tuples.all() {
+			if len(p.rows) < started+batch {
+				p.place(ids)
+			} else {
+				p.squeeze(ids)
+			}
+		}
+		rows := p.rows[started:]
+		for column := range m.columns() {
+			if len(m.sets[column]) > 0 && slices.ContainsFunc(rows, func(d *draft) bool { return d.Cells[column] == sat.Any }) {
+				if err := widen(ctx, b, p, rows, column, len(rows), false); err != nil {
+					return nil, err
+				}
+			}
+		}
+		for _, d := range rows {
+			d.Cells = p.complete(d)
+			m.index(d)
+		}
+		b.rows = append(b.rows, rows...)
+	}
+}
+
+func (r *run) rowDivision() (shares, batch int) {
+	batch = max(1, int(r.size.rows)/rowsPerBatch)
+	if r.size.probe()*r.size.rows < partitionWork/4 {
+		return 1, batch
+	}
+	return partitions, batch
+}

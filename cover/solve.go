@@ -1,0 +1,129 @@
+package cover
+
+import (
+	"context"
+	"math"
+
+	"github.com/twdb/twdb/sat"
+)
+
+// The uses of a seed, which keep one stage's random numbers from depending on another's.
+const (
+	constructing = iota + 1<<16
+	ordering
+	refilling
+	designing
+)
+
+// run is the coordinator of one call of Solve.
+type run struct {
+	Options
+	m      *model
+	size   size
+	worker *Worker
+	shared Shared // m encoded, once an executor needs it
+	// attempts counts the constructions begun.
+	attempts int
+}
+
+// answer is valid rows that cover a model, the fixed ones first.
+type answer struct {
+	rows    []sat.Configuration
+	invalid int64
+}
+
+// Solve covers the problem. Cancelled while shrinking, it returns the best answer so far with
+// Interrupted set and no error; cancelled earlier, the context's error.
+func Solve(ctx context.Context, p Problem, o Options) (*Result, error) {
+	size, err := checkSize(p)
+	if err != nil {
+		return nil, err
+	}
+	arranged, origin := arrange(p)
+	m := newModel(arranged, origin, sat.Blocked)
+	if err := m.checkRows(p); err != nil {
+		return nil, err
+	}
+	r := &run{Options: o, size: size}
+	r.use(m)
+	first, err := r.construct(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{LowerBound: r.lowerBound(first.rows), features: len(p.Formula.Domains)}
+	rows, err := r.shrink(ctx, first.rows, result.LowerBound)
+	if result.Interrupted = ctx.Err() != nil; err != nil && !result.Interrupted {
+		return nil, err
+	}
+	if rows, err = r.finish(context.WithoutCancel(ctx), rows); err != nil {
+		return nil, err
+	}
+	result.Valid, result.Invalid = m.countTuples()-first.invalid, first.invalid
+	result.rows, result.fill = len(rows), func(i int, dst sat.Configuration) { m.restore(rows[i], dst) }
+	return result, nil
+}
+
+// checkRows returns a ContradictionError unless there is a valid row, and one for each fixed row.
+func (m *model) checkRows(p Problem) error {
+	contradiction := func(fixed int, tuple sat.Tuple) error {
+		return &ContradictionError{fixed, p.Formula.Causes(sat.NewSolver(p.Formula).Core(tuple))}
+	}
+	if m.base == nil {
+		return contradiction(-1, nil)
+	}
+	oracle := sat.NewOracle(m.net)
+	row := append(sat.Configuration(nil), m.base...)
+	for i, fixed := range m.Fixed {
+		if !oracle.Solve(row, nil, m.ids(fixed)) {
+			return contradiction(i, p.Fixed[i].Tuple())
+		}
+	}
+	return nil
+}
+
+func (r *run) use(m *model) {
+	r.m, r.worker, r.shared = m, &Worker{m: m}, Shared{}
+}
+
+func (r *run) report(stage string, done, total int64, rows int) {
+	if r.Progress != nil {
+		r.Progress(Progress{stage, done, total, rows})
+	}
+}
+
+// construct makes the first complete answer.
+func (r *run) construct(ctx context.Context) (*answer, error) {
+	if r.m.net.Constrained() && (r.Strategy != Auto || r.size.tuples < 1e5) {
+		if err := r.settleValidity(ctx); err != nil {
+			return nil, err
+		}
+	}
+	switch r.Strategy {
+	case Divide:
+		return r.divide(ctx, r.start())
+	case Row:
+		return r.growRows(ctx, r.start())
+	default:
+		return r.growColumns(ctx, r.start(), math.MaxInt)
+	}
+}
+
+// start returns a packer that holds the fixed rows.
+func (r *run) start() *packer {
+	p := newPacker(r.m, newRandom(r.Seed, constructing+r.attempts<<8))
+	for _, fixed := range r.m.Fixed {
+		p.add(r.m.ids(fixed))
+	}
+	return p
+}
+
+// countTuples counts valid and invalid tuples alike.
+func (m *model) countTuples() int64 {
+	var n int64
+	for column := range m.columns() {
+		for _, s := range m.stems(column, whole) {
+			n += int64(s.slots) * int64(s.tail.count())
+		}
+	}
+	return n
+}

@@ -1,0 +1,205 @@
+package cover
+
+import (
+	"encoding/binary"
+	"iter"
+	"slices"
+)
+
+// The sides of a split set, as bits.
+const (
+	leftSide = 1 + iota
+	rightSide
+	bothSides
+)
+
+// set is a Set, compiled.
+type set struct {
+	features []int32 // in order, without those that have no values
+	sides    []uint8
+	strength int
+	// tails has, for the sides that a stem's features are on, the values that may end its tuples.
+	tails [bothSides + 1]bitset
+}
+
+func (m *model) newSet(s Set) *set {
+	side := map[int32]uint8{}
+	for i, f := range s.Features {
+		switch {
+		case s.Split == 0:
+			side[int32(f)] = bothSides
+		case i < s.Split:
+			side[int32(f)] |= leftSide
+		default:
+			side[int32(f)] |= rightSide
+		}
+	}
+	c := &set{strength: min(s.Strength, len(side))}
+	for f := range side {
+		if m.size[f] > 0 && c.strength > 0 {
+			c.features = append(c.features, f)
+		}
+	}
+	slices.Sort(c.features)
+	for i := range c.tails {
+		c.tails[i] = make(bitset, wordsFor(int(m.net.First[m.columns()])))
+	}
+	for _, f := range c.features {
+		c.sides = append(c.sides, side[f])
+		for seen, tail := range c.tails {
+			for v := int32(0); v < m.size[f] && uint8(seen)|side[f] == bothSides; v++ {
+				tail.add(m.net.First[f] + v)
+			}
+		}
+	}
+	return c
+}
+
+// stem is all of a tuple's features but its earliest. Every tuple has one stem, and belongs to the
+// column of its latest feature. A choice of values for a stem is a slot, and a slot's tuples are a
+// bit set over the values that can end them, so that one AND tests a row against 64 tuples.
+type stem struct {
+	digits []digit // the earliest feature first, the column last
+	tail   bitset
+	slots  int
+	open   []uint64 // a bit set for each slot, in a tuples
+	left   int      // how many bits are set in open
+}
+
+// digit is a feature of a stem, with the number of its values.
+type digit struct {
+	feature, size int32
+}
+
+// slotOf is the slot that a row holds of these digits, or -1 if a cell is blank or hidden.
+func slotOf(digits []digit, cells []int32) int {
+	slot := 0
+	for _, d := range digits {
+		v := cells[d.feature]
+		if uint32(v) >= uint32(d.size) {
+			return -1
+		}
+		slot = slot*int(d.size) + int(v)
+	}
+	return slot
+}
+
+func (s *stem) slot(i int) bitset { return s.open[i*len(s.tail):][:len(s.tail)] }
+
+// slotIDs appends the value IDs of a slot.
+func (m *model) slotIDs(dst []int32, s *stem, slot int) []int32 {
+	for _, d := range slices.Backward(s.digits) {
+		dst = append(dst, m.net.First[d.feature]+int32(slot%int(d.size)))
+		slot /= int(d.size)
+	}
+	return dst
+}
+
+// tailFeatures yields the features that end a stem's tuples, largest first.
+func (m *model) tailFeatures(s *stem) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		for f := range s.digits[0].feature {
+			if m.size[f] > 0 && s.tail.has(m.net.First[f]) && !yield(f) {
+				return
+			}
+		}
+	}
+}
+
+// share is one of several nearly equal parts of every column's stems.
+type share struct {
+	Index, Of int
+}
+
+var whole = share{0, 1}
+
+// stems lists a share of a column's stems. They are made anew on each call, so that only the
+// columns in use take memory.
+func (m *model) stems(column int, part share) []stem {
+	var stems []stem
+	var pool []digit
+	var known map[string]int // where sets overlap, each stem's place in stems, or -1
+	if len(m.sets[column]) > 1 {
+		known = map[string]int{}
+	}
+	turn := column
+	add := func(digits []digit, tail bitset) {
+		key := ""
+		if known != nil {
+			key = digitsKey(digits)
+			if i, ok := known[key]; ok {
+				if i >= 0 {
+					stems[i].tail = stems[i].tail.union(tail)
+				}
+				return
+			}
+		}
+		place := -1
+		if turn++; turn%part.Of == part.Index {
+			if len(pool)+len(digits) > cap(pool) {
+				pool = make([]digit, 0, 2*cap(pool)+len(digits))
+			}
+			pool = append(pool, digits...)
+			s := stem{digits: pool[len(pool)-len(digits):], tail: tail, slots: 1}
+			for _, d := range digits {
+				s.slots *= int(d.size)
+			}
+			place, stems = len(stems), append(stems, s)
+		}
+		if known != nil {
+			known[key] = place
+		}
+	}
+	for _, s := range m.sets[column] {
+		m.eachStem(s, int32(column), add)
+	}
+	return stems
+}
+
+func digitsKey(digits []digit) string {
+	var key []byte
+	for _, d := range digits {
+		key = binary.AppendUvarint(key, uint64(d.feature))
+	}
+	return string(key)
+}
+
+// eachStem visits the stems that one set has in a column.
+func (m *model) eachStem(s *set, column int32, visit func([]digit, bitset)) {
+	top, _ := slices.BinarySearch(s.features, column)
+	if s.strength == 1 {
+		if s.sides[top] == bothSides {
+			visit([]digit{{column, m.size[column]}}, bitset{1 << anchor})
+		}
+		return
+	}
+	digits := make([]digit, s.strength-1)
+	var tails [][bothSides + 1]bitset // by the place of the earliest digit, shared among stems
+	if s.strength > 2 {
+		tails = make([][bothSides + 1]bitset, top)
+	}
+	var choose func(i, place int, seen uint8)
+	choose = func(i, place int, seen uint8) {
+		f := s.features[place]
+		digits[i], seen = digit{f, m.size[f]}, seen|s.sides[place]
+		if i > 0 {
+			for earlier := i; earlier < place; earlier++ {
+				choose(i-1, earlier, seen)
+			}
+			return
+		}
+		var tail bitset
+		if tails != nil {
+			tail = tails[place][seen]
+		}
+		if tail == nil {
+			if tail = s.tails[seen].below(m.net.First[f]); tails != nil {
+				tails[place][seen] = tail
+			}
+		}
+		if len(tail) > 0 {
+			visit(digits, tail)
+		}
+	}
+	choose(len(digits)-1, top, 0)
+}

@@ -1,0 +1,238 @@
+package cover
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+
+	"github.com/twdb/twdb/sat"
+)
+
+// draft is a row, perhaps with blank cells.
+type draft struct {
+	Cells sat.Configuration
+	// values is the set of the cells' value IDs, where the model has words for it.
+	values bitset
+	// witness is a valid row that agrees with every cell that is set, in a model with constraints.
+	witness sat.Configuration
+	// full counts leading cells that are known not to be blank.
+	full int32
+}
+
+// index brings a draft's values up to date with its cells.
+func (m *model) index(d *draft) {
+	if m.words > 0 {
+		d.values = make(bitset, m.words)
+		for f, v := range d.Cells[:m.columns()] {
+			if v != sat.Any {
+				d.values.add(m.net.First[f] + v)
+			}
+		}
+	}
+}
+
+// drafts wraps rows without copying them.
+func (m *model) drafts(rows []sat.Configuration) []*draft {
+	drafts := make([]*draft, len(rows))
+	for i, row := range rows {
+		drafts[i] = &draft{Cells: row}
+		m.index(drafts[i])
+	}
+	return drafts
+}
+
+// tuples holds one bit for each tuple of some stems, set while the tuple is open.
+type tuples struct {
+	m     *model
+	stems []stem
+	// active are the stems that may have open tuples. Most are soon covered, and cost no more.
+	active []*stem
+}
+
+// newTuples opens every tuple of the stems that none of the covered rows holds.
+func (m *model) newTuples(stems []stem, covered []*draft) *tuples {
+	t := &tuples{m: m, stems: stems, active: make([]*stem, len(stems))}
+	words := 0
+	for i := range stems {
+		words += stems[i].slots * len(stems[i].tail)
+	}
+	pool := make([]uint64, words)
+	for i := range stems {
+		s := &stems[i]
+		n := s.slots * len(s.tail)
+		s.open, pool = pool[:n:n], pool[n:]
+		for done := copy(s.open, s.tail); done < n; done *= 2 {
+			copy(s.open[done:], s.open[:done])
+		}
+		s.left, t.active[i] = s.slots*s.tail.count(), s
+	}
+	t.cover(covered...)
+	return t
+}
+
+// left counts the open tuples.
+func (t *tuples) left() int64 {
+	var n int64
+	for _, s := range t.active {
+		n += int64(s.left)
+	}
+	return n
+}
+
+// cover closes the tuples that the rows hold. Stems are the outer loop, so that each one's bits
+// are read from memory once for all the rows.
+func (t *tuples) cover(rows ...*draft) {
+	finished := false
+	for _, s := range t.active {
+		words, left := len(s.tail), s.left
+		for _, d := range rows {
+			slot := slotOf(s.digits, d.Cells)
+			if slot < 0 {
+				continue
+			}
+			open := s.open[slot*words:][:words]
+			if d.values == nil {
+				left -= t.heldWide(s, open, d, true)
+			} else {
+				for i, w := range d.values[:words] {
+					left -= bits.OnesCount64(open[i] & w)
+					open[i] &^= w
+				}
+			}
+			if left == 0 {
+				break
+			}
+		}
+		s.left, finished = left, finished || left == 0
+	}
+	if finished {
+		t.active = slices.DeleteFunc(t.active, func(s *stem) bool { return s.left == 0 })
+	}
+}
+
+// held counts the open tuples of a slot that a row would hold if it had the slot's values.
+func (t *tuples) held(s *stem, open bitset, d *draft) int {
+	if d.values == nil {
+		return t.heldWide(s, open, d, false)
+	}
+	n := 0
+	for i, w := range d.values[:len(open)] {
+		n += bits.OnesCount64(open[i] & w)
+	}
+	return n
+}
+
+// heldWide is held for a model of a few wide features, which it tests one by one.
+func (t *tuples) heldWide(s *stem, open bitset, d *draft, closing bool) int {
+	n := 0
+	for f, v := range d.Cells[:s.digits[0].feature] {
+		if id := t.m.net.First[f] + v; v != sat.Any && open.has(id) {
+			if n++; closing {
+				open.remove(id)
+			}
+		}
+	}
+	return n
+}
+
+// gain counts the open tuples that a row holds.
+func (t *tuples) gain(d *draft) int {
+	n := 0
+	for _, s := range t.active {
+		if slot := slotOf(s.digits, d.Cells); slot >= 0 {
+			n += t.held(s, s.slot(slot), d)
+		}
+	}
+	return n
+}
+
+// score adds, for each row and each value of the column, the open tuples that the value would
+// give the row. Gains are laid out row by row.
+func (t *tuples) score(rows []*draft, gains []int32) {
+	size := len(gains) / len(rows)
+	for _, s := range t.active {
+		words, rest := len(s.tail), s.digits[:len(s.digits)-1]
+		for r, d := range rows {
+			slot := slotOf(rest, d.Cells)
+			if slot < 0 {
+				continue
+			}
+			open, gain := s.open[slot*size*words:][:size*words], gains[r*size:][:size]
+			if words == 1 && d.values != nil {
+				for v, w := range open {
+					gain[v] += int32(bits.OnesCount64(w & d.values[0]))
+				}
+				continue
+			}
+			for v := range gain {
+				gain[v] += int32(t.held(s, open[v*words:][:words], d))
+			}
+		}
+	}
+}
+
+// claim closes the tuples that a row holds, and marks the cells that they use.
+func (t *tuples) claim(d *draft, needed bitset) {
+	for _, s := range t.active {
+		slot := slotOf(s.digits, d.Cells)
+		if slot < 0 || t.held(s, s.slot(slot), d) == 0 {
+			continue
+		}
+		for _, digit := range s.digits {
+			needed.add(digit.feature)
+		}
+		for f, v := range d.Cells[:s.digits[0].feature] {
+			if v != sat.Any && s.slot(slot).has(t.m.net.First[f]+v) {
+				needed.add(int32(f))
+			}
+		}
+	}
+	t.cover(d)
+}
+
+// slots yields each slot that has open tuples, with its value IDs in a buffer that has room for
+// one more. The caller may close tuples on the way.
+func (t *tuples) slots() iter.Seq2[[]int32, bitset] {
+	return func(yield func([]int32, bitset) bool) {
+		for _, s := range t.active {
+			ids := make([]int32, 0, len(s.digits)+1)
+			for i := range s.slots {
+				open := s.slot(i)
+				before := open.count()
+				if before == 0 {
+					continue
+				}
+				more := yield(t.m.slotIDs(ids, s, i), open)
+				if s.left -= before - open.count(); !more {
+					return
+				}
+			}
+		}
+	}
+}
+
+// all yields the value IDs of each open tuple, in a buffer that each step overwrites.
+func (t *tuples) all() iter.Seq[[]int32] {
+	return func(yield func([]int32) bool) {
+		for ids, open := range t.slots() {
+			for id := range open.all() {
+				if !yield(append(ids, id)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// tupleList is tuples of value IDs one after another, each after its length.
+type tupleList []int32
+
+func (l *tupleList) add(ids []int32) { *l = append(append(*l, int32(len(ids))), ids...) }
+
+func (l tupleList) all() iter.Seq[[]int32] {
+	return func(yield func([]int32) bool) {
+		for rest := l; len(rest) > 0 && yield(rest[1:1+rest[0]]); {
+			rest = rest[1+rest[0]:]
+		}
+	}
+}

@@ -1,0 +1,166 @@
+package sat
+
+import "slices"
+
+// Network is a Formula compiled for search over whole values, where a SAT solver would see only
+// Booleans. Its features are the formula's, then one of two values for each auxiliary variable.
+// A value's ID is First[feature] + value. It never changes, so goroutines may share it.
+type Network struct {
+	First   []int32 // by feature, with one more at the end
+	Feature []int32 // by value ID
+	// Component numbers, from 1, the groups of features that clauses connect; 0 is unconstrained.
+	Component []int32
+
+	// A clause is terms[starts[c]:starts[c+1]], of which one must hold.
+	starts []int32
+	terms  []term
+	sets   []uint64
+	// threatened lists, for each value ID, the clauses with a term that the value makes false.
+	threatened [][]int32
+}
+
+// term says that a feature has one of a set of values, which starts at sets[set].
+type term struct {
+	feature, set int32
+	size         int32
+}
+
+// Compile builds the network of the rules of the given kind and earlier ones.
+func Compile(f *Formula, upTo CauseKind) *Network {
+	features := len(f.Domains) + f.Aux
+	n := &Network{First: make([]int32, features+1), starts: []int32{0}}
+	for i := range features {
+		width := 2
+		if i < len(f.Domains) {
+			width = f.Domains[i].Size + f.Domains[i].Hidden
+		}
+		n.First[i+1] = n.First[i] + int32(width)
+		for range width {
+			n.Feature = append(n.Feature, int32(i))
+		}
+	}
+	for _, rule := range f.Rules {
+		if rule.Cause.Kind <= upTo {
+			for _, clause := range rule.Clauses {
+				n.addClause(clause, n.First[len(f.Domains)])
+			}
+		}
+	}
+	n.index()
+	return n
+}
+
+// Features is the length of a row, auxiliary variables included.
+func (n *Network) Features() int { return len(n.First) - 1 }
+
+// Constrained reports whether there is any clause.
+func (n *Network) Constrained() bool { return len(n.starts) > 1 }
+
+// Split returns the feature and the value of a value ID.
+func (n *Network) Split(id int32) (feature, value int32) {
+	feature = n.Feature[id]
+	return feature, id - n.First[feature]
+}
+
+func (n *Network) width(feature int32) int32 { return n.First[feature+1] - n.First[feature] }
+
+func (n *Network) clause(c int32) []term { return n.terms[n.starts[c]:n.starts[c+1]] }
+
+func (n *Network) allows(t term, value int32) bool {
+	return n.sets[t.set+value>>6]>>(value&63)&1 != 0
+}
+
+// addClause gathers the literals of each feature into one term, and drops a clause that always holds.
+func (n *Network) addClause(clause []Lit, firstAux int32) {
+	start, sets := len(n.terms), len(n.sets)
+	for _, l := range clause {
+		id := int32(max(l, -l)) - 1
+		if id >= firstAux {
+			id = firstAux + 2*(id-firstAux) + 1
+		}
+		feature, value := n.Split(id)
+		i := slices.IndexFunc(n.terms[start:], func(t term) bool { return t.feature == feature })
+		if i < 0 {
+			i = len(n.terms) - start
+			n.terms = append(n.terms, term{feature: feature, set: int32(len(n.sets))})
+			n.sets = append(n.sets, make([]uint64, (n.width(feature)+63)/64)...)
+		}
+		t := &n.terms[start+i]
+		from, to := value, value+1
+		if l < 0 {
+			from, to = 0, n.width(feature)
+		}
+		for v := from; v < to; v++ {
+			if (v == value) == (l > 0) && !n.allows(*t, v) {
+				n.sets[t.set+v>>6] |= 1 << (v & 63)
+				t.size++
+			}
+		}
+		if t.size == n.width(feature) {
+			n.terms, n.sets = n.terms[:start], n.sets[:sets]
+			return
+		}
+	}
+	kept := slices.DeleteFunc(n.terms[start:], func(t term) bool { return t.size == 0 })
+	n.terms = n.terms[:start+len(kept)]
+	n.starts = append(n.starts, int32(len(n.terms)))
+}
+
+// index finds the clauses that each value threatens, and the components.
+func (n *Network) index() {
+	n.threatened = make([][]int32, len(n.Feature))
+	n.Component = make([]int32, n.Features())
+	leader := make([]int32, n.Features())
+	for f := range leader {
+		leader[f] = int32(f)
+	}
+	find := func(f int32) int32 {
+		for leader[f] != f {
+			leader[f] = leader[leader[f]]
+			f = leader[f]
+		}
+		return f
+	}
+	for c := range int32(len(n.starts) - 1) {
+		clause := n.clause(c)
+		for _, t := range clause {
+			leader[find(t.feature)] = find(clause[0].feature)
+			for v := range n.width(t.feature) {
+				if id := n.First[t.feature] + v; !n.allows(t, v) {
+					n.threatened[id] = append(n.threatened[id], c)
+				}
+			}
+		}
+	}
+	for _, t := range n.terms {
+		n.Component[t.feature] = find(t.feature) + 1
+	}
+}
+
+// encode gives the network to gini. Value ID i is variable i+1.
+func (n *Network) encode() *Incremental {
+	s := NewIncremental()
+	s.vars = Lit(len(n.Feature))
+	for f, component := range n.Component {
+		if component != 0 {
+			s.addExactlyOne(Lit(n.First[f]+1), int(n.width(int32(f))))
+		}
+	}
+	var lits []Lit
+	for c := range int32(len(n.starts) - 1) {
+		lits = lits[:0]
+		for _, t := range n.clause(c) {
+			negative := t.size == n.width(t.feature)-1
+			for v := range n.width(t.feature) {
+				switch l := Lit(n.First[t.feature] + v + 1); {
+				case negative && !n.allows(t, v):
+					lits = append(lits, -l)
+				case !negative && n.allows(t, v):
+					lits = append(lits, l)
+				}
+			}
+		}
+		s.Add(lits...)
+	}
+	return s
+}

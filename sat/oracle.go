@@ -1,0 +1,255 @@
+package sat
+
+import "math"
+
+// Oracle makes a valid row hold a tuple, by changing as little else as it can. It follows only
+// the clauses that a change breaks, so its cost does not grow with the size of the model, and it
+// calls gini only at a dead end. Tuples are lists of value IDs. It is not safe for concurrent use.
+type Oracle struct {
+	// Changes are the cells that the last successful call changed.
+	Changes []Change
+	// Work counts the clauses read, for callers that budget their effort.
+	Work int64
+
+	net    *Network
+	solver *Incremental
+
+	row, pins Configuration
+	prices    []int64
+	allowance int64
+	failures  int
+	turn      uint32 // varies the value that a repair tries first
+	locked    []bool
+	suspects  []int32 // clauses that a change may have broken
+	choices   []int32 // broken clauses that can be mended in several ways
+}
+
+// Change is a cell that took a new value.
+type Change struct {
+	Feature, From int32
+}
+
+// maxFailures is how many dead ends a repair may meet before it gives up.
+const maxFailures = 24
+
+// NewOracle returns an oracle whose answers depend only on the calls made to it.
+func NewOracle(n *Network) *Oracle {
+	return &Oracle{net: n, locked: make([]bool, n.Features())}
+}
+
+// Solution returns a valid row, or nil if there is none.
+func (o *Oracle) Solution() Configuration {
+	n := o.net
+	for f := range int32(n.Features()) {
+		if n.width(f) == 0 {
+			return nil
+		}
+	}
+	row := make(Configuration, n.Features())
+	o.begin(row, nil, nil, math.MaxInt64)
+	for c := range int32(len(n.starts) - 1) {
+		o.suspects = append(o.suspects, c)
+	}
+	if o.end(o.mend(0)) || o.failures > maxFailures && o.ask(row, nil, nil) {
+		return row
+	}
+	return nil
+}
+
+// Solve changes a valid row so that it holds the tuple and stays valid, if that can be done
+// without changing a cell that is set in pins, which may be nil. Otherwise it leaves the row alone.
+func (o *Oracle) Solve(row, pins Configuration, tuple []int32) bool {
+	return o.Repair(row, pins, tuple, nil, math.MaxInt64) || o.failures > maxFailures && o.ask(row, pins, tuple)
+}
+
+// Repair is Solve with a bounded search: it may fail where Solve would not. With a price for each
+// feature, it changes cheap ones first and spends no more than allowance in all.
+func (o *Oracle) Repair(row, pins Configuration, tuple []int32, prices []int64, allowance int64) bool {
+	o.begin(row, pins, prices, allowance)
+	ok := true
+	for _, id := range tuple {
+		f, v := o.net.Split(id)
+		if row[f] != v {
+			ok = ok && o.free(f)
+			o.set(f, v)
+		}
+		o.locked[f] = true
+	}
+	ok = ok && o.mend(0)
+	for _, id := range tuple {
+		o.locked[o.net.Feature[id]] = false
+	}
+	return o.end(ok)
+}
+
+// Undo takes back the Changes to the row of the last call.
+func (o *Oracle) Undo() { o.rewind(0) }
+
+func (o *Oracle) begin(row, pins Configuration, prices []int64, allowance int64) {
+	o.row, o.pins, o.prices, o.allowance, o.failures = row, pins, prices, allowance, 0
+	o.Changes, o.suspects, o.choices = o.Changes[:0], o.suspects[:0], o.choices[:0]
+}
+
+func (o *Oracle) end(ok bool) bool {
+	if !ok {
+		o.rewind(0)
+	}
+	for _, c := range o.Changes {
+		o.locked[c.Feature] = false
+	}
+	return ok
+}
+
+func (o *Oracle) free(f int32) bool {
+	return !o.locked[f] && (o.pins == nil || o.pins[f] == Any)
+}
+
+func (o *Oracle) price(f int32) int64 {
+	if o.prices == nil {
+		return 0
+	}
+	return o.prices[f]
+}
+
+// set changes a cell for the rest of this branch of the search.
+func (o *Oracle) set(f, v int32) {
+	o.Changes = append(o.Changes, Change{f, o.row[f]})
+	o.row[f], o.locked[f] = v, true
+	o.allowance -= o.price(f)
+	o.suspects = append(o.suspects, o.net.threatened[o.net.First[f]+v]...)
+}
+
+func (o *Oracle) rewind(changes int) {
+	for i := len(o.Changes) - 1; i >= changes; i-- {
+		c := o.Changes[i]
+		o.row[c.Feature], o.locked[c.Feature] = c.From, false
+		o.allowance += o.price(c.Feature)
+	}
+	o.Changes, o.suspects = o.Changes[:changes], o.suspects[:0]
+}
+
+// ways counts the changes of one cell that would mend a clause, and returns the cheapest term.
+// It is -1 for a clause that holds.
+func (o *Oracle) ways(c int32) (ways int32, cheapest term) {
+	o.Work++
+	clause := o.net.clause(c)
+	for _, t := range clause {
+		if o.net.allows(t, o.row[t.feature]) {
+			return -1, t
+		}
+	}
+	for _, t := range clause {
+		if o.free(t.feature) {
+			if ways == 0 || o.price(t.feature) < o.price(cheapest.feature) {
+				cheapest = t
+			}
+			ways += t.size
+		}
+	}
+	return ways, cheapest
+}
+
+// force mends each broken clause that leaves no choice, and puts the other broken ones aside.
+func (o *Oracle) force() bool {
+	for i := 0; i < len(o.suspects) && o.allowance >= 0; i++ {
+		switch ways, t := o.ways(o.suspects[i]); {
+		case ways == 0:
+			return false
+		case ways == 1:
+			v := int32(0)
+			for !o.net.allows(t, v) {
+				v++
+			}
+			o.set(t.feature, v)
+		case ways > 1:
+			o.choices = append(o.choices, o.suspects[i])
+		}
+	}
+	o.suspects = o.suspects[:0]
+	return o.allowance >= 0
+}
+
+// mend searches depth first for changes that mend the suspects and choices[next:]. Each cell
+// changes at most once on a branch, so a search that runs its course is a proof.
+func (o *Oracle) mend(next int) bool {
+	if !o.force() {
+		o.failures++
+		return false
+	}
+	for ; next < len(o.choices); next++ {
+		c := o.choices[next]
+		ways, cheapest := o.ways(c)
+		if ways < 0 {
+			continue
+		}
+		if ways > 0 && o.try(cheapest, next+1) {
+			return true
+		}
+		for _, t := range o.net.clause(c) {
+			if t != cheapest && o.free(t.feature) && o.try(t, next+1) {
+				return true
+			}
+		}
+		o.failures++
+		return false
+	}
+	return true
+}
+
+// try goes on with each value of a term in turn.
+func (o *Oracle) try(t term, next int) bool {
+	changes, choices, width := len(o.Changes), len(o.choices), o.net.width(t.feature)
+	o.turn = o.turn*1664525 + 1013904223
+	v := int32(uint64(o.turn) * uint64(width) >> 32)
+	for i := int32(0); i < width && o.failures <= maxFailures; i++ {
+		if v++; v == width {
+			v = 0
+		}
+		if !o.net.allows(t, v) {
+			continue
+		}
+		o.set(t.feature, v)
+		if o.mend(next) {
+			return true
+		}
+		o.rewind(changes)
+		o.choices = o.choices[:choices]
+	}
+	return false
+}
+
+// ask leaves the question to gini, and copies its model.
+func (o *Oracle) ask(row, pins Configuration, tuple []int32) bool {
+	n := o.net
+	if o.solver == nil {
+		o.solver = n.encode()
+	}
+	o.Work += int64(len(n.terms) + len(n.Feature))
+	var assumed []Lit
+	for _, id := range tuple {
+		assumed = append(assumed, Lit(id+1))
+	}
+	for f, v := range pins {
+		if v != Any {
+			assumed = append(assumed, Lit(n.First[f]+v+1))
+		}
+	}
+	if !o.solver.Solve(assumed...) {
+		return false
+	}
+	adopt := func(f, v int32) {
+		if row[f] != v {
+			o.Changes = append(o.Changes, Change{f, row[f]})
+			row[f] = v
+		}
+	}
+	for id, f := range n.Feature {
+		if n.Component[f] != 0 && o.solver.Value(Lit(id+1)) {
+			adopt(n.Split(int32(id)))
+		}
+	}
+	for _, id := range tuple {
+		adopt(n.Split(id))
+	}
+	return true
+}

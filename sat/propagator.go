@@ -1,0 +1,118 @@
+package sat
+
+// Propagator finds, without search, values that cannot go with a tuple. It is not safe for
+// concurrent use.
+type Propagator struct {
+	net      *Network
+	excluded []bool  // by value ID
+	left     []int32 // by feature, the values not excluded
+	value    []int32 // by feature, the only value left or Any
+	trail    []int32 // the excluded value IDs
+	decided  []int32 // value IDs whose clauses are still to be read
+	root     int     // how much of the trail holds for every tuple
+}
+
+// NewPropagator returns a propagator for a network that has a solution and in which, perhaps
+// among others, the given value IDs are in no valid row.
+func NewPropagator(n *Network, dead []int32) *Propagator {
+	p := &Propagator{net: n, excluded: make([]bool, len(n.Feature)), left: make([]int32, n.Features()), value: Blank(n.Features())}
+	for f := range p.left {
+		if p.left[f] = n.width(int32(f)); p.left[f] == 1 {
+			p.value[f] = 0
+		}
+	}
+	for _, id := range dead {
+		p.exclude(id)
+	}
+	for c := range int32(len(n.starts) - 1) {
+		p.narrow(c)
+	}
+	p.propagate()
+	p.root = len(p.trail)
+	return p
+}
+
+// Dead returns the value IDs that are excluded whatever the tuple.
+func (p *Propagator) Dead() []int32 { return p.trail[:p.root:p.root] }
+
+// Excluded returns further value IDs that no valid row holds along with the tuple, in a slice
+// that the next call overwrites. It is false if it finds that no valid row holds the tuple.
+func (p *Propagator) Excluded(tuple []int32) ([]int32, bool) {
+	n := p.net
+	for _, id := range p.trail[p.root:] {
+		f := n.Feature[id]
+		p.excluded[id], p.value[f] = false, Any
+		p.left[f]++
+	}
+	p.trail, p.decided = p.trail[:p.root], p.decided[:0]
+	for _, id := range tuple {
+		if p.excluded[id] {
+			return nil, false
+		}
+		if f := n.Feature[id]; n.Component[f] != 0 {
+			for other := n.First[f]; other < n.First[f+1]; other++ {
+				if other != id {
+					p.exclude(other)
+				}
+			}
+		}
+	}
+	ok := p.propagate()
+	return p.trail[p.root:], ok
+}
+
+// exclude is false where it would leave the feature with no value.
+func (p *Propagator) exclude(id int32) bool {
+	if p.excluded[id] {
+		return true
+	}
+	f := p.net.Feature[id]
+	if p.left[f] == 1 {
+		return false
+	}
+	p.excluded[id] = true
+	p.trail = append(p.trail, id)
+	if p.left[f]--; p.left[f] == 1 {
+		last := p.net.First[f]
+		for p.excluded[last] {
+			last++
+		}
+		p.value[f] = last - p.net.First[f]
+		p.decided = append(p.decided, last)
+	}
+	return true
+}
+
+func (p *Propagator) propagate() bool {
+	for i := 0; i < len(p.decided); i++ {
+		for _, c := range p.net.threatened[p.decided[i]] {
+			if !p.narrow(c) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// narrow enforces the last term of a clause whose other terms are false.
+func (p *Propagator) narrow(c int32) bool {
+	n := p.net
+	last := term{feature: -1}
+	for _, t := range n.clause(c) {
+		switch v := p.value[t.feature]; {
+		case v == Any && last.feature < 0:
+			last = t
+		case v == Any || n.allows(t, v):
+			return true
+		}
+	}
+	if last.feature < 0 {
+		return false
+	}
+	for v := range n.width(last.feature) {
+		if !n.allows(last, v) && !p.exclude(n.First[last.feature]+v) {
+			return false
+		}
+	}
+	return true
+}
