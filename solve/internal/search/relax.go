@@ -1,0 +1,233 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/solve/internal/linear"
+)
+
+// relaxation is a linear system that every solution of some atoms satisfies. Held cells are
+// constants in it, so a product is exact once one factor is held. A term that is not linear becomes
+// a variable, bounded as closely as is known.
+type relaxation struct {
+	solver   *Solver
+	system   *linear.System
+	scope    *scope // of the atom being read
+	decimals int    // of dense cells
+	cells    []cellVariable
+	terms    map[uint64]quantity
+	// later are bounds that are the tighter for knowing the linear ones first.
+	later []func()
+	// curved are the cells under a term that is not linear, and factors those under a product.
+	curved, factors []Cell
+}
+
+// cellVariable is an ordered cell's place on its grid, or any other cell's size.
+type cellVariable struct {
+	cell Cell
+	v    linear.Var
+}
+
+// narrowing confines a cell to part of its grid while the search halves its range.
+type narrowing struct {
+	cell   Cell
+	lo, hi linear.Int
+}
+
+// maxSize is the longest string or array that the search makes.
+const maxSize = 1 << 20
+
+func (s *Solver) relax(atoms []*Condition) *relaxation {
+	s.system.Reset()
+	r := &relaxation{solver: s, system: &s.system, decimals: 4}
+	for _, a := range atoms {
+		a.expr.Walk(func(n *expr.Expr) bool {
+			if n.Value.Kind == expr.Decimal || n.Value.Kind == expr.Float {
+				r.decimals = max(r.decimals, min(decimalPlaces(n.Value), 40)+2)
+			}
+			return true
+		})
+	}
+	for _, a := range atoms {
+		if !s.settled(a) {
+			r.scope = a.scope
+			r.add(a)
+		}
+	}
+	for _, bound := range r.later {
+		r.system.Tighten()
+		bound()
+	}
+	s.steps -= len(r.later) + len(r.cells)/4
+	return r
+}
+
+func decimalPlaces(v expr.Value) int {
+	if v.Kind == expr.Float {
+		return int(-v.Big().Exponent)
+	}
+	return int(v.Scale)
+}
+
+// project returns the places on its grid, or the sizes, that x may have.
+func (r *relaxation) project(x Cell) (linear.Range, bool) { return r.system.Project(r.variable(x)) }
+
+func (r *relaxation) narrower(x, y Cell) bool {
+	xLo, xHi := r.system.Bounds(r.variable(x).Form())
+	yLo, yHi := r.system.Bounds(r.variable(y).Form())
+	return xHi.Sub(xLo).Cmp(yHi.Sub(yLo)) < 0
+}
+
+func (r *relaxation) variable(x Cell) linear.Var {
+	for _, known := range r.cells {
+		if known.cell == x {
+			return known.v
+		}
+	}
+	var v linear.Var
+	switch t := r.solver.typeOf(x); {
+	case dense(t):
+		v = r.system.Real(gridOf(t, r.decimals).bounds())
+	case ordered(t):
+		lo, hi := gridOf(t, 0).bounds()
+		for _, n := range r.solver.narrowed {
+			if n.cell == x {
+				lo, hi = n.lo, n.hi
+			}
+		}
+		v = r.system.Integer(lo, hi)
+	case t.Length > 0 && t.FixedLength && t.Family != expr.TextType:
+		v = r.system.Integer(linear.N(int64(t.Length)), linear.N(int64(t.Length)))
+	case t.Length > 0 && t.Family != expr.ArrayType:
+		v = r.system.Integer(linear.Int{}, linear.N(int64(min(t.Length, maxSize))))
+	default:
+		v = r.system.Integer(linear.Int{}, linear.N(maxSize))
+	}
+	r.cells = append(r.cells, cellVariable{x, v})
+	return v
+}
+
+func (r *relaxation) add(a *Condition) {
+	e := a.expr
+	switch {
+	case a.defines != nil:
+		r.addGenerated(a)
+	case a.want != True && a.want != False:
+		r.bend(e)
+	case e.Op == expr.In && a.want == True:
+		r.addHull(e)
+	case e.Op == expr.Eq && a.want == True:
+		r.compare(e.Args[0], e.Args[1], linear.Zero)
+		if x, y, ok := a.copies(); ok && r.solver.Free(x) && r.solver.Free(y) && r.solver.typeOf(x).Family == expr.TextType {
+			r.system.Require(r.variable(x).Form().Sub(r.variable(y).Form()), linear.Zero)
+		}
+	case e.Op >= expr.Lt && e.Op <= expr.Ge:
+		greater, lesser := e.Args[0], e.Args[1]
+		if (e.Op <= expr.Le) == (a.want == True) {
+			greater, lesser = lesser, greater
+		}
+		if (e.Op == expr.Lt || e.Op == expr.Gt) == (a.want == True) {
+			r.compare(greater, lesser, linear.Positive)
+		} else {
+			r.compare(greater, lesser, linear.NotNegative)
+		}
+	case e.Op == expr.Eq:
+		r.addDifferent(e)
+	case e.Op != expr.In || bare(e.Args[0]).Op != expr.Column:
+		r.bend(e)
+	}
+}
+
+// copies returns the two cells of one family that an atom says are equal.
+func (c *Condition) copies() (x, y Cell, ok bool) {
+	if c.expr.Op != expr.Eq || c.want != True || c.defines != nil {
+		return x, y, false
+	}
+	a, b := bare(c.expr.Args[0]), bare(c.expr.Args[1])
+	return CellOf(a), CellOf(b), a.Op == expr.Column && b.Op == expr.Column && a.Type.Family == b.Type.Family
+}
+
+func (r *relaxation) difference(a, b *expr.Expr) (linear.Form, bool) {
+	p, okP := r.term(a)
+	if !okP {
+		r.bend(b)
+		return linear.Form{}, false
+	}
+	q, okQ := r.term(b)
+	if !okQ || p.temporal() != q.temporal() {
+		r.bend(a)
+		return linear.Form{}, false
+	}
+	return p.Sub(q.Form), true
+}
+
+func (r *relaxation) compare(a, b *expr.Expr, relation linear.Relation) {
+	if d, ok := r.difference(a, b); ok {
+		r.system.Require(d, relation)
+	}
+}
+
+// addDifferent uses a <> b where one side is known to be no less than the other, as in x % 2 <> 0.
+func (r *relaxation) addDifferent(e *expr.Expr) {
+	if e.Args[0].Op == expr.Column && e.Args[1].Op == expr.Literal {
+		return // the search steps over single values, of which there may be hundreds
+	}
+	if d, ok := r.difference(e.Args[0], e.Args[1]); ok {
+		r.later = append(r.later, func() {
+			if lo, hi := r.system.Bounds(d); lo.Sign() >= 0 {
+				r.system.Require(d, linear.Positive)
+			} else if hi.Sign() <= 0 {
+				r.system.Require(d.Scale(linear.N(-1), one), linear.Positive)
+			}
+		})
+	}
+}
+
+func (r *relaxation) addHull(in *expr.Expr) {
+	list := in.Args[1:]
+	if slices.ContainsFunc(list, func(e *expr.Expr) bool { return e.Value.Kind == expr.Text || e.Value.Kind == expr.Bytes }) {
+		return
+	}
+	order := func(a, b *expr.Expr) int { return expr.Compare(a.Value, b.Value) }
+	r.compare(in.Args[0], slices.MinFunc(list, order), linear.NotNegative)
+	r.compare(slices.MaxFunc(list, order), in.Args[0], linear.NotNegative)
+}
+
+// addGenerated says that a generated column is within half a step of its expression.
+func (r *relaxation) addGenerated(a *Condition) {
+	x := CellOf(a.defines)
+	if !ordered(a.defines.Type) || r.solver.Free(x) && r.solver.nullable(x) {
+		r.bend(a.expr)
+		return
+	}
+	if d, ok := r.difference(a.defines, a.expr); ok {
+		g := gridOf(a.defines.Type, r.decimals)
+		slack := linear.Constant(g.num, g.den.Mul(linear.N(2)))
+		if g.kind == expr.Date {
+			slack = linear.Whole(day)
+		}
+		r.system.Require(slack.Sub(d), linear.NotNegative)
+		r.system.Require(slack.Add(d), linear.NotNegative)
+	}
+}
+
+// bend notes that the free cells of e are under a term that is not linear.
+func (r *relaxation) bend(e *expr.Expr) { r.curved = r.appendFree(r.curved, e) }
+
+func (r *relaxation) appendFree(cells []Cell, e *expr.Expr) []Cell {
+	e.Walk(func(n *expr.Expr) bool {
+		if n.Op == expr.Column && r.solver.Free(CellOf(n)) {
+			cells = append(cells, CellOf(n))
+		}
+		return true
+	})
+	return cells
+}
+
+func (s *Solver) varies(e *expr.Expr) bool {
+	if e.Op == expr.Column {
+		return s.Free(CellOf(e))
+	}
+	return slices.ContainsFunc(e.Args, s.varies)
+}
