@@ -2,7 +2,6 @@ package featuremodel
 
 import (
 	"context"
-	"errors"
 
 	"github.com/twdb/twdb/internal/textfile"
 	"github.com/twdb/twdb/schema"
@@ -35,12 +34,6 @@ func Load(ctx context.Context, path string, opts Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.file = path
 	return bind(ctx, s, opts)
 }
-
-// Inferred returns the features file that states the inferred model.
-func Inferred(Options) (string, error) { return "", errors.New("not built yet") }
-
-func bind(context.Context, *spec, Options) (*Model, error) { return nil, errors.New("not built yet") }
-
-func readYAML(string, string) (*spec, error) { return nil, errors.New("not built yet") }

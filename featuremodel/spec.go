@@ -1,6 +1,9 @@
 package featuremodel
 
 import (
+	"strings"
+	"unicode/utf8"
+
 	"github.com/twdb/twdb/internal/diag"
 	"github.com/twdb/twdb/schema/expr"
 )
@@ -8,7 +11,9 @@ import (
 // spec is a model as its file states it: names are not yet looked up, and values are still text.
 // Every reader makes one, and binding turns it into the Model.
 type spec struct {
-	strength int // 0 where the file gives none
+	file     string
+	faults   faults // in parts that the reader left out
+	strength int    // 0 where the file gives none
 	features []featureSpec
 	// constraints have an unbound Expr, or Clauses whose literals index features and their values.
 	constraints []*Constraint
@@ -22,6 +27,8 @@ type spec struct {
 	rows       []rowsSpec
 	infer      bool
 	local      bool // scope: local
+	// strict makes it a fault for a constraint to compare a feature with a text that it never holds.
+	strict bool
 }
 
 // word is a piece of a file's text, with its place.
@@ -30,18 +37,34 @@ type word struct {
 	pos  diag.Pos
 }
 
+// from returns the word's end, from a byte offset on.
+func (w word) from(offset int) word {
+	if w.pos.Column > 0 && !strings.Contains(w.text[:offset], "\n") {
+		w.pos.Column += utf8.RuneCountInString(w.text[:offset])
+	}
+	w.text = w.text[offset:]
+	return w
+}
+
 // featureSpec declares one feature.
 type featureSpec struct {
 	kind  FeatureKind // a count is declared as a ColumnFeature named count(child)
 	table word        // a table or a role; empty without a schema, and for scenarios and relations
-	name  word
-	auto  bool // the schema supplies the values
+	name  word        // with no table, also table.column, or a table whose columns are all auto
+	auto  bool        // the schema supplies the values
 	// values are a column's values, a scenario's conditions or a relation's distances.
 	values []valueSpec
-	holds  *expr.Expr // of a relation
+	holds  valueSpec // of a relation, in whereForm
 	// typ is the type of a feature without a schema. Where it is nil, the values decide: integers,
 	// decimals, booleans, dates or else text.
 	typ *expr.Type
+}
+
+func (f *featureSpec) fullName() string {
+	if f.table.text == "" {
+		return f.name.text
+	}
+	return f.table.text + "." + f.name.text
 }
 
 // valueForm is the way in which a value is written.
@@ -63,6 +86,7 @@ type valueSpec struct {
 	min, max *word
 	except   []valueSpec
 	where    *expr.Expr
+	label    string // of a scenario's condition
 	weight   int
 	aliases  []string
 }

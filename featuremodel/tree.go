@@ -71,7 +71,33 @@ func (t *Tree) Classify(f int, rows [][]expr.Value) int {
 			return feature.Absent()
 		}
 	}
-	return 0
+	env := expr.Env{Rows: rows}
+	for i := range feature.Values {
+		if holds, err := env.Eval(feature.Values[i].When); err == nil && holds.IsTrue() {
+			return i
+		}
+	}
+	return feature.Other()
+}
+
+// holding returns the first value of a column's feature that the literal may be, or Other. A class
+// that also reads other columns is taken to hold it.
+func (f *Feature) holding(literal expr.Value) int {
+	for i, v := range f.Values {
+		when := v.When.Rewrite(func(e *expr.Expr) *expr.Expr {
+			switch {
+			case e.Op != expr.Column:
+				return e
+			case e.Ref.Index == f.Column.Index:
+				return expr.Lit(literal)
+			}
+			return expr.Lit(expr.Value{Kind: expr.Unknown})
+		})
+		if holds, err := new(expr.Env).Eval(when); err == nil && (holds.IsTrue() || holds.Kind == expr.Unknown) {
+			return i
+		}
+	}
+	return f.Other()
 }
 
 // ClassifyCount returns which value of a count feature n children make: its index, or Other.
@@ -110,11 +136,40 @@ func (t *Tree) Feature(name string) (int, bool) {
 
 // Find is the inverse of Describe. It also takes a literal that one of the feature's classes holds.
 func (t *Tree) Find(text string) (feature, value int, err error) {
-	return 0, 0, diag.Errorf(diag.Pos{}, "not built yet")
+	// Names and values may both hold "=", so each is tried as the one between them.
+	for i := range len(text) {
+		if text[i] != '=' {
+			continue
+		}
+		if f, ok := t.Feature(strings.TrimSpace(text[:i])); ok {
+			value, err = t.FindValue(f, text[i+1:])
+			return f, value, err
+		}
+	}
+	name, _, ok := strings.Cut(text, "=")
+	if !ok {
+		return 0, 0, diag.Errorf(diag.Pos{}, "%s must be written as feature=value", text)
+	}
+	known := mapped(t.Features, func(f *Feature) string { return f.Name })
+	return 0, 0, diag.Errorf(diag.Pos{}, "%s is not one of the features", name).Suggest(name, known)
 }
 
 // FindValue returns the index of the value of feature f that text names: by its label, by an alias,
 // or as a literal that it holds.
 func (t *Tree) FindValue(f int, text string) (int, error) {
-	return 0, diag.Errorf(diag.Pos{}, "not built yet")
+	feature := t.Features[f]
+	if i := slices.IndexFunc(feature.Values, func(v Value) bool { return v.Label == text || slices.Contains(v.Aliases, text) }); i >= 0 {
+		return i, nil
+	}
+	keyword := func(v Value) bool { return strings.HasSuffix(v.Label, nullLabel) && strings.EqualFold(v.Label, text) }
+	if i := slices.IndexFunc(feature.Values, keyword); i >= 0 {
+		return i, nil
+	}
+	if feature.Kind == ColumnFeature {
+		if literal, err := feature.Column.Type.Parse(text); err == nil && feature.holding(literal) != feature.Other() {
+			return feature.holding(literal), nil
+		}
+	}
+	return 0, diag.Errorf(diag.Pos{}, "%s has no value '%s'", feature.Name, text).
+		Suggest(text, feature.labels()).Hint("its values are: %s", brief(feature.labels()))
 }

@@ -1,0 +1,197 @@
+package featuremodel
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// maxNodes bounds the rows that constraints can draw into one record.
+const maxNodes = 500
+
+// carrier carries rules and listed values to every node that they apply to.
+type carrier struct {
+	*binder
+	anchors map[*schema.Table][]anchor
+	listed  map[*schema.Table][]*declared
+}
+
+// anchor is one node of a rule's pattern.
+type anchor struct {
+	rule *rule
+	node int
+}
+
+func (c *carrier) add(r *rule) {
+	for i, n := range r.pattern.Nodes {
+		c.anchors[n.Table] = append(c.anchors[n.Table], anchor{r, i})
+	}
+}
+
+// complete gives a tree the rules that apply to it, and the Support nodes that they reach.
+func (c *carrier) complete(t *growingTree) *Tree {
+	e := &embedding{carrier: c, growingTree: t}
+	for n := 0; n < len(e.Nodes); n++ {
+		if len(e.above) > maxNodes {
+			c.fault(diag.Pos{File: c.spec.file}, "the constraints draw more than %d rows into one record of %s", maxNodes, e.Name).
+				Hint("state fewer constraints across tables")
+			return e.Tree
+		}
+		for _, a := range c.anchors[e.Nodes[n].Table] {
+			e.apply(a, n)
+		}
+	}
+	// A role's own list, which is there by now, takes the place of its table's.
+	for n, node := range e.Nodes {
+		for _, d := range c.listed[node.Table] {
+			e.addColumn(d, n)
+		}
+	}
+	return e.Tree
+}
+
+// embedding lays rules' patterns over one tree.
+type embedding struct {
+	*carrier
+	*growingTree
+	// above has, for each Support node, the node that it was added for.
+	above   map[int]int
+	applied map[application]bool
+	closed  map[nodeKey]bool
+}
+
+type application struct {
+	rule  *rule
+	nodes string
+}
+
+// unborn stands for a node that is yet to be added.
+const unborn = -1
+
+// apply lays the pattern over the tree with the anchor at node n, if it fits there.
+func (e *embedding) apply(a anchor, n int) {
+	r := a.rule
+	if !e.fits(r, a.node, -1, n) {
+		return
+	}
+	if e.applied == nil {
+		e.above, e.applied, e.closed = map[int]int{}, map[application]bool{}, map[nodeKey]bool{}
+	}
+	nodes := make([]int, len(r.pattern.Nodes))
+	if !e.lay(r, a.node, -1, n, n, nodes) {
+		return
+	}
+	once := application{r, fmt.Sprint(nodes)}
+	if e.applied[once] {
+		return
+	}
+	e.applied[once] = true
+	if r.listed != nil {
+		e.addColumn(r.listed, nodes[r.pattern.node[r.listed.on[0].id]])
+		return
+	}
+	e.Constraints = append(e.Constraints, r.constraint.placed(func(p int) int { return nodes[p] }))
+}
+
+// neighbour returns the node that a pattern's edge leads to from node n, or unborn.
+func (e *embedding) neighbour(n int, key *schema.ForeignKey, up bool) int {
+	if i, ok := e.parentEdge[nodeKey{n, key}]; ok && up {
+		return e.Edges[i].Parent
+	}
+	if i := slices.IndexFunc(e.Edges, func(edge Edge) bool { return edge.Parent == n && edge.Key == key }); i >= 0 && !up {
+		return e.Edges[i].Child
+	}
+	return unborn
+}
+
+// fits reports whether the tree has the children that the pattern needs beyond its node p, which
+// was reached by its edge from and lies on node n. Parents and totalled children can be added.
+func (e *embedding) fits(r *rule, p, from, n int) bool {
+	for i, edge := range r.pattern.Edges {
+		if i == from || edge.Child != p && edge.Parent != p {
+			continue
+		}
+		up := edge.Child == p
+		next := e.neighbour(n, edge.Key, up)
+		if next == unborn && !up && !slices.Contains(r.totals, i) || !e.fits(r, edge.Across(p), i, next) {
+			return false
+		}
+	}
+	return true
+}
+
+// lay is fits that adds what is lacking and notes where each pattern node lies. It is false where
+// the record ends before the pattern does. old is the last node on the way that was already there.
+func (e *embedding) lay(r *rule, p, from, n, old int, nodes []int) bool {
+	nodes[p] = n
+	for i, edge := range r.pattern.Edges {
+		if i == from || edge.Child != p && edge.Parent != p {
+			continue
+		}
+		up, beyond := edge.Child == p, r.pattern.Nodes[edge.Across(p)]
+		next, nextOld := e.neighbour(n, edge.Key, up), old
+		switch again := e.supportOf(old, beyond.Table); {
+		case next != unborn:
+			nextOld = next
+		case again == unborn:
+			next = e.addSupport(n, beyond, edge.Key, up)
+		case !up || !e.closeRing(n, edge.Key, again):
+			return false
+		default:
+			next, nextOld = again, again
+		}
+		if !e.lay(r, edge.Across(p), i, next, nextOld, nodes) {
+			return false
+		}
+	}
+	return true
+}
+
+// supportOf returns the nearest Support node of that table on the way from n back to the tree
+// proper, or unborn. To add another would start a ring of references that never ends.
+func (e *embedding) supportOf(n int, table *schema.Table) int {
+	for ; e.Nodes[n].Support; n = e.above[n] {
+		if e.Nodes[n].Table == table {
+			return n
+		}
+	}
+	return unborn
+}
+
+func (e *embedding) addSupport(n int, like Node, key *schema.ForeignKey, up bool) int {
+	added := e.addNode(Node{Name: like.Name, Table: like.Table, Support: true}, key)
+	e.above[added] = n
+	if up {
+		e.addEdge(n, added, key)
+	} else {
+		e.addEdge(added, n, key)
+	}
+	return added
+}
+
+// closeRing ends a ring of references at node n: its key is NULL if it may be, and otherwise points
+// back at the earlier node. It reports whether it points back.
+func (e *embedding) closeRing(n int, key *schema.ForeignKey, earlier int) bool {
+	c := nullColumn(key)
+	listed := e.byColumn[entityColumn{e.tables[key.Child], c}]
+	pointsBack := c == nil || listed != nil && listed.listed() && listed.holding(expr.Value{}) == listed.Other()
+	if e.closed[nodeKey{n, key}] {
+		return pointsBack
+	}
+	e.closed[nodeKey{n, key}] = true
+	const why = "so that the chain of rows ends"
+	if !pointsBack {
+		e.Constraints = append(e.Constraints, staysNull(e.Nodes[n].Name, n, key, why))
+		return false
+	}
+	var same []*expr.Expr
+	for i, c := range key.Columns {
+		same = append(same, expr.New(expr.Eq, columnAt(n, c), columnAt(earlier, key.References[i])))
+	}
+	text := fmt.Sprintf("%s.%s points at %s, %s", e.Nodes[n].Name, keyName(key), e.Nodes[earlier].Name, why)
+	e.Constraints = append(e.Constraints, &Constraint{Text: text, Pos: key.Pos, Expr: allOf(same)})
+	return true
+}

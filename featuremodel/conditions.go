@@ -1,0 +1,250 @@
+package featuremodel
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// condition is a constraint whose columns refer to entities.
+type condition struct {
+	Constraint
+	on []*entity
+	// counts are the values of count features that a required record has.
+	counts []pinnedCount
+}
+
+func (b *binder) bindConstraints() {
+	for _, c := range b.spec.constraints {
+		switch {
+		case c.Expr != nil:
+			if bound := b.bindCondition(c.Expr, word{c.Text, c.Pos}, nil); bound != nil {
+				b.conditions = append(b.conditions, bound)
+			}
+		case b.opts.Schema == nil:
+			b.conditions = append(b.conditions, &condition{Constraint: *c})
+		case len(b.list) == 0:
+			b.conditions = append(b.conditions, b.clauseCondition(c))
+		}
+	}
+}
+
+// clauseCondition restates clauses as an expression, which can be carried to trees that lack the features.
+func (b *binder) clauseCondition(c *Constraint) *condition {
+	bound := &condition{Constraint: Constraint{Text: c.Text, Pos: c.Pos}}
+	literal := func(l Literal) *expr.Expr {
+		d := b.features[l.Feature]
+		bound.on = appendNew(bound.on, d.on...)
+		holds := expr.New(expr.IsTrue, d.onEntities(firstMatch(d.Values, l.Value)))
+		if l.Not {
+			return expr.New(expr.Not, holds)
+		}
+		return holds
+	}
+	bound.Expr = allOf(mapped(c.Clauses, func(clause []Literal) *expr.Expr { return joined(expr.Or, mapped(clause, literal)) }))
+	return bound
+}
+
+// onEntities makes a condition of one of the feature's values refer to entities.
+func (d *declared) onEntities(e *expr.Expr) *expr.Expr {
+	if d.Kind != ColumnFeature {
+		return e
+	}
+	return place(e, func(int) int { return d.on[0].id })
+}
+
+// place returns e with its columns moved to other nodes.
+func place(e *expr.Expr, node func(int) int) *expr.Expr {
+	return e.Rewrite(func(n *expr.Expr) *expr.Expr {
+		if n.Op != expr.Column || node(n.Ref.Node) == n.Ref.Node {
+			return n
+		}
+		moved := *n
+		moved.Ref.Node = node(n.Ref.Node)
+		return &moved
+	})
+}
+
+// bindCondition binds an expression that is true or false, and returns nil if it is faulty. Columns
+// without a table are looked for in home first, if there is one.
+func (b *binder) bindCondition(e *expr.Expr, source word, home *entity) *condition {
+	s := &scope{binder: b, source: source, home: home}
+	bound := s.bind(e, false)
+	if s.failed {
+		return nil
+	}
+	switch {
+	case len(s.on) == 0:
+		b.fault(source.pos, "%s names no column", source.text)
+	case !isCondition(bound):
+		b.fault(source.pos, "%s is a value, and not true or false", source.text).Hint("compare it with something")
+	case !bound.Evaluable(expr.Portable):
+		b.fault(source.pos, "twdb cannot evaluate %s", unevaluable(bound)).Hint("docs/features.md lists the operators and functions")
+	default:
+		if bound = s.withParent(bound); bound != nil {
+			return &condition{Constraint: Constraint{Text: source.text, Pos: source.pos, Expr: bound}, on: s.on}
+		}
+	}
+	return nil
+}
+
+func isCondition(e *expr.Expr) bool {
+	switch e.Op {
+	case expr.Add, expr.Sub, expr.Mul, expr.Div, expr.Mod, expr.Neg, expr.Concat, expr.Aggregate:
+		return false
+	case expr.Column:
+		return e.Type.Family == expr.BoolType || e.Type.Family == expr.IntType || e.Type.Family == expr.AnyType
+	}
+	return true
+}
+
+// unevaluable returns the innermost part of e that cannot be evaluated.
+func unevaluable(e *expr.Expr) *expr.Expr {
+	for _, arg := range e.Args {
+		if !arg.Evaluable(expr.Portable) {
+			return unevaluable(arg)
+		}
+	}
+	return e
+}
+
+// scope binds the names in one expression.
+type scope struct {
+	*binder
+	source word
+	home   *entity
+	on     []*entity
+	outer  bool // a column stands outside every aggregate
+	failed bool
+}
+
+// at returns a piece of the expression with its place, as far as the source shows it.
+func (s *scope) at(text string) word {
+	return word{text, s.source.from(max(strings.Index(s.source.text, text), 0)).pos}
+}
+
+func (s *scope) bind(e *expr.Expr, inTotal bool) *expr.Expr {
+	if named := s.scenarioTest(e); named != nil {
+		return named
+	}
+	switch {
+	case e.Op == expr.Column:
+		s.outer = s.outer || !inTotal
+		return s.bindColumn(e)
+	case e.Op == expr.Aggregate:
+		return s.bindTotal(e, inTotal)
+	case len(e.Args) == 0:
+		return e
+	}
+	bound := *e
+	bound.Args = mapped(e.Args, func(arg *expr.Expr) *expr.Expr { return s.bind(arg, inTotal) })
+	if isComparison(e.Op) && !s.failed {
+		s.matchTypes(&bound)
+	}
+	return &bound
+}
+
+func (s *scope) bindColumn(e *expr.Expr) *expr.Expr {
+	owner, c := s.lookup(e.Ref)
+	if c == nil {
+		s.failed = true
+		return e
+	}
+	s.on = appendNew(s.on, owner)
+	bound := columnAt(owner.id, c)
+	bound.Ref.Table = owner.name
+	return bound
+}
+
+func (s *scope) lookup(ref expr.Ref) (*entity, *schema.Column) {
+	switch {
+	case s.opts.Schema == nil:
+		return s.entities[0], s.madeUpColumn(ref)
+	case ref.Table != "":
+		owner := s.entity(s.at(ref.Table))
+		if owner == nil {
+			return nil, nil
+		}
+		if s.home != nil && owner.table == s.home.table && owner.role == nil {
+			owner = s.home
+		}
+		return owner, s.column(owner, s.at(ref.Name))
+	case s.home != nil:
+		return s.home, s.column(s.home, s.at(ref.Name))
+	}
+	return s.lookupBare(s.at(ref.Name))
+}
+
+// lookupBare finds the one table with such a column, among those with features or else among all.
+func (s *scope) lookupBare(name word) (*entity, *schema.Column) {
+	owners := s.owners(name.text)
+	if featured := slices.DeleteFunc(slices.Clone(owners), func(e *entity) bool { return !s.featured[e] }); len(featured) > 0 {
+		owners = featured
+	}
+	switch len(owners) {
+	case 0:
+		s.unknown(name, s.featureNames, "no table has a column %s", name.text).Hint("if it is a text, write '%s'", name.text)
+		return nil, nil
+	case 1:
+		return owners[0], s.column(owners[0], name)
+	}
+	s.fault(name.pos, "several tables have a column %s", name.text).
+		Hint("write one of: %s", brief(mapped(owners, func(e *entity) string { return e.name + "." + name.text })))
+	return nil, nil
+}
+
+// owners returns the tables that have a column of that name.
+func (b *binder) owners(column string) []*entity {
+	if b.columnOwners == nil {
+		b.columnOwners = map[string][]*entity{}
+		for _, t := range b.opts.Schema.Tables {
+			for _, c := range t.Columns {
+				name := strings.ToLower(c.Name)
+				b.columnOwners[name] = append(b.columnOwners[name], b.tables[t])
+			}
+		}
+	}
+	return b.columnOwners[strings.ToLower(column)]
+}
+
+func (b *binder) featureNames() []string {
+	return mapped(b.features, func(d *declared) string { return d.Name })
+}
+
+// scenarioTest binds scenario = 'value', with <> and IN, and returns nil for anything else.
+func (s *scope) scenarioTest(e *expr.Expr) *expr.Expr {
+	if e.Op != expr.Eq && e.Op != expr.Ne && e.Op != expr.In || e.Args[0].Op != expr.Column || e.Args[0].Ref.Table != "" {
+		return nil
+	}
+	d := s.byName[e.Args[0].Ref.Name]
+	if d == nil || d.Kind != ScenarioFeature {
+		return nil
+	}
+	var cases []*expr.Expr
+	for _, arg := range e.Args[1:] {
+		i := s.labelled(d, s.at(arg.Value.String()))
+		if i < 0 {
+			s.failed = true
+			return e
+		}
+		cases = append(cases, expr.New(expr.IsTrue, firstMatch(d.Values, i)))
+	}
+	s.on, s.outer = appendNew(s.on, d.on...), true
+	if e.Op == expr.Ne {
+		return expr.New(expr.Not, cases[0])
+	}
+	return joined(expr.Or, cases)
+}
+
+// labelled returns the index of the feature's value with that label, or else records a fault and returns -1.
+func (b *binder) labelled(d *declared, label word) int {
+	i := slices.IndexFunc(d.Values, func(v Value) bool { return v.Label == label.text })
+	if i < 0 {
+		b.noSuchValue(d.Name, label, d.labels())
+	}
+	return i
+}
+
+func (f *Feature) labels() []string { return mapped(f.Values, func(v Value) string { return v.Label }) }

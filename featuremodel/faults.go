@@ -1,0 +1,88 @@
+package featuremodel
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/internal/diag"
+)
+
+// maxFaults bounds a report, and with it the time spent on suggestions for a hopeless file.
+const maxFaults = 100
+
+// faults collects what is wrong with the input, so that all of it is reported at once.
+type faults struct {
+	list    []*diag.Error
+	dropped int
+}
+
+// fault records a fault and returns it, to be given hints.
+func (f *faults) fault(pos diag.Pos, format string, args ...any) *diag.Error {
+	e := diag.Errorf(pos, format, args...)
+	f.record(e)
+	return e
+}
+
+// unknown records a fault about a name, with the nearest of the known ones.
+func (f *faults) unknown(name word, known func() []string, format string, args ...any) *diag.Error {
+	e := f.fault(name.pos, format, args...)
+	if f.dropped > 0 {
+		return e
+	}
+	return e.Suggest(name.text, known())
+}
+
+// adopt records another package's error, at pos unless it has a place of its own.
+func (f *faults) adopt(pos diag.Pos, err error) *diag.Error {
+	var e *diag.Error
+	if !errors.As(err, &e) {
+		e = diag.Errorf(pos, "%v", err)
+	}
+	f.record(e)
+	return e
+}
+
+func (f *faults) record(e *diag.Error) {
+	switch {
+	case slices.ContainsFunc(f.list, func(o *diag.Error) bool { return o.Pos == e.Pos && o.Message == e.Message }):
+	case len(f.list) < maxFaults:
+		f.list = append(f.list, e)
+	default:
+		f.dropped++
+	}
+}
+
+// err returns the faults in the order of the file, or nil.
+func (f *faults) err() error {
+	slices.SortStableFunc(f.list, func(a, b *diag.Error) int {
+		return cmp.Or(cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column))
+	})
+	var all []error
+	for _, e := range f.list {
+		all = append(all, e)
+	}
+	if f.dropped > 0 {
+		all = append(all, diag.Errorf(diag.Pos{}, "and %d more faults", f.dropped))
+	}
+	return errors.Join(all...)
+}
+
+// brief joins items for a message, leaving out the end of a long list.
+func brief(items []string) string {
+	const most = 12
+	if len(items) > most {
+		return strings.Join(items[:most], ", ") + ", ..."
+	}
+	return strings.Join(items, ", ")
+}
+
+// mapped returns what f makes of each item.
+func mapped[T, U any](items []T, f func(T) U) []U {
+	out := make([]U, len(items))
+	for i, item := range items {
+		out[i] = f(item)
+	}
+	return out
+}

@@ -1,0 +1,251 @@
+package featuremodel
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// Limits on what one feature may ask for.
+const (
+	maxChildren   = 1000
+	maxAutoParent = 1000
+)
+
+// declared is a feature before it is placed in trees. A column's conditions refer to its row as
+// node 0; those of a scenario or relation refer to entities.
+type declared struct {
+	Feature
+	on    []*entity
+	count link // of a CountFeature
+	// local is set where it interacts only within its table and across single foreign keys.
+	local bool
+}
+
+// listed reports whether the feature's column holds only its values.
+func (d *declared) listed() bool { return d.Kind == ColumnFeature && !d.Open }
+
+// bindFeatures binds columns and counts first, so that conditions can name columns without tables.
+func (b *binder) bindFeatures(ctx context.Context) {
+	for i := range b.spec.features {
+		if f := &b.spec.features[i]; f.kind == ColumnFeature {
+			b.bindTableFeature(ctx, f)
+		}
+	}
+	for i := range b.spec.features {
+		switch f := &b.spec.features[i]; f.kind {
+		case ScenarioFeature:
+			b.bindScenario(f)
+		case RelationFeature:
+			b.bindRelation(f)
+		}
+	}
+}
+
+func (b *binder) bindTableFeature(ctx context.Context, f *featureSpec) {
+	if b.opts.Schema == nil {
+		if c := b.madeUp.columns[f.fullName()]; c != nil {
+			b.bindColumn(b.entities[0], c, f.name, f.values, false)
+		}
+		return
+	}
+	e, name := b.featureTable(f)
+	if e == nil {
+		return
+	}
+	if name.text == "" {
+		for _, found := range b.inferTable(e) {
+			b.bindColumn(e, found.column, f.name, found.values, true)
+		}
+		return
+	}
+	if child, ok := countedChild(name); ok && e.table.Column(name.text) == nil {
+		b.bindCount(e, name, child, f)
+		return
+	}
+	c := b.column(e, name)
+	if c == nil {
+		return
+	}
+	values := f.values
+	if f.auto {
+		values = b.autoValues(ctx, e, c, name)
+	}
+	b.bindColumn(e, c, name, values, f.auto || b.spec.local)
+}
+
+// featureTable returns a feature's table or role, and its name within that.
+func (b *binder) featureTable(f *featureSpec) (*entity, word) {
+	if f.table.text != "" {
+		return b.entity(f.table), f.name
+	}
+	if e := b.lookupEntity(f.name.text); e != nil && f.auto {
+		return b.entity(f.name), word{}
+	}
+	table, name, ok := b.split(f.name)
+	if !ok {
+		return nil, word{}
+	}
+	return b.entity(table), name
+}
+
+func (b *binder) bindColumn(e *entity, c *schema.Column, name word, values []valueSpec, inferred bool) {
+	d := b.columnFeature(e, c, name, values, inferred)
+	d.local = b.spec.local && e.role == nil && b.opts.Schema != nil
+	b.declare(d)
+}
+
+func (b *binder) columnFeature(e *entity, c *schema.Column, name word, values []valueSpec, inferred bool) *declared {
+	d := &declared{Feature: Feature{Name: qualified(e, c.Name), Pos: name.pos, Column: c, Inferred: inferred}, on: []*entity{e}}
+	d.Values = b.bindValues(d, values)
+	d.Open = inferred && !exhaustive(e.table, c, values, d.Values)
+	return d
+}
+
+func (b *binder) declare(d *declared) {
+	if other := b.byName[d.Name]; other != nil {
+		b.fault(d.Pos, "the feature %s is declared twice", d.Name).Hint("it is also at %s", other.Pos)
+		return
+	}
+	b.byName[d.Name] = d
+	if d.Column != nil {
+		b.byColumn[entityColumn{d.on[0], d.Column}] = d
+	}
+	if d.Kind == ColumnFeature || d.Kind == CountFeature {
+		b.featured[d.on[0]] = true
+	}
+	b.features = append(b.features, d)
+}
+
+// autoValues returns what the schema suggests for a column, or for a foreign key the parent's keys.
+func (b *binder) autoValues(ctx context.Context, e *entity, c *schema.Column, name word) []valueSpec {
+	key := soleKey(e.table, c)
+	if key != nil {
+		existing := b.opts.Existing
+		if existing == nil {
+			existing = schema.Seeded{}
+		}
+		rows, err := existing.Rows(ctx, key.Parent, nil, maxAutoParent+1)
+		if err != nil {
+			b.sourceErr = err
+			return nil
+		}
+		if len(rows) > maxAutoParent {
+			b.fault(name.pos, "%s.%s: auto takes the rows of %s, which has more than %d", e.name, c.Name, key.Parent.FullName(), maxAutoParent).
+				Hint("list the keys that matter")
+			return nil
+		}
+		if values := keyValues(key, rows); len(values) > 0 {
+			return withNull(c, values)
+		}
+	}
+	values := inferValues(e.table, c).values
+	if len(values) == 0 {
+		why := "it has no enum, CHECK list or range, is no boolean and cannot be NULL"
+		if key != nil {
+			why = key.Parent.FullName() + " has no rows"
+		}
+		b.fault(name.pos, "auto finds no values for %s.%s: %s", e.name, c.Name, why).Hint("list the values that matter")
+	}
+	return values
+}
+
+// countedChild returns what stands between the brackets of count(...).
+func countedChild(name word) (word, bool) {
+	const prefix = "count("
+	if len(name.text) <= len(prefix) || !strings.EqualFold(name.text[:len(prefix)], prefix) || !strings.HasSuffix(name.text, ")") {
+		return word{}, false
+	}
+	child := name.from(len(prefix))
+	child.text = strings.TrimSpace(strings.TrimSuffix(child.text, ")"))
+	return child, true
+}
+
+func (b *binder) bindCount(parent *entity, name, child word, f *featureSpec) {
+	l, ok := b.countLink(parent, child)
+	if !ok {
+		return
+	}
+	if slices.ContainsFunc(b.features, func(d *declared) bool { return d.count.parent == parent && d.count.key == l.key }) {
+		b.fault(name.pos, "%s counts the rows of %s twice", parent.name, l.child.table.FullName())
+		return
+	}
+	d := &declared{Feature: Feature{Name: parent.name + "." + name.text, Pos: name.pos, Kind: CountFeature}, on: []*entity{parent}, count: l}
+	values, single := f.values, holdsKey(l.key.Child, l.key.Columns)
+	if f.auto {
+		values = []valueSpec{{word: word{"0", name.pos}}, {word: word{"1", name.pos}}, {word: word{"2", name.pos}}}
+		if single {
+			values = values[:2]
+		}
+	}
+	for _, v := range values {
+		n, ok := parseCount(v.text)
+		switch {
+		case !ok || v.form != literalForm || n > maxChildren:
+			b.fault(v.pos, "a value of %s must be a whole number from 0 to %d", d.Name, maxChildren)
+		case n > 1 && single:
+			b.fault(v.pos, "%s cannot be %d: %s is unique", d.Name, n, l)
+		case d.ClassifyCount(n) != d.Other():
+			b.fault(v.pos, "%s lists %d twice", d.Name, n)
+		default:
+			d.Values = append(d.Values, Value{Label: v.text, Pos: v.pos, Literal: expr.IntValue(n), Exact: true})
+		}
+	}
+	b.declare(d)
+}
+
+// countLink finds the foreign key that count(child) or count(child.column) means.
+func (b *binder) countLink(parent *entity, name word) (link, bool) {
+	var at entityKey
+	if b.lookupEntity(name.text) == nil && strings.Contains(name.text, ".") {
+		var ok bool
+		if at, ok = b.entityKey(name); !ok {
+			return link{}, false
+		}
+	} else if at.entity = b.entity(name); at.entity == nil {
+		return link{}, false
+	}
+	keys := slices.DeleteFunc(foreignKeys(at.entity.table), func(k *schema.ForeignKey) bool {
+		return k.Parent != parent.table || at.key != nil && k != at.key
+	})
+	if parent.role != nil && parent.role.child == at.entity && slices.Contains(keys, parent.role.key) {
+		return *parent.role, true
+	}
+	switch len(keys) {
+	case 0:
+		b.fault(name.pos, "%s does not refer to %s, so there is nothing to count", name.text, parent.table.FullName()).
+			Hint("count a table that has a foreign key to it, or declare one under references")
+		return link{}, false
+	case 1:
+		return link{child: at.entity, parent: parent, key: keys[0]}, true
+	}
+	b.fault(name.pos, "%s refers to %s in several ways", name.text, parent.table.FullName()).
+		Hint("write one of: %s", brief(mapped(keys, func(k *schema.ForeignKey) string { return "count(" + name.text + "." + keyName(k) + ")" })))
+	return link{}, false
+}
+
+func (b *binder) bindScenario(f *featureSpec) {
+	d := &declared{Feature: Feature{Name: f.name.text, Pos: f.name.pos, Kind: ScenarioFeature, Open: true}}
+	for _, v := range f.values {
+		c := b.bindCondition(v.where, v.word, nil)
+		if c == nil {
+			return
+		}
+		d.on = appendNew(d.on, c.on...)
+		d.Values = append(d.Values, Value{Label: v.label, Pos: v.pos, When: c.Expr})
+	}
+	b.declare(d)
+}
+
+// appendNew appends those of items that list lacks.
+func appendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}

@@ -1,0 +1,157 @@
+package featuremodel
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// How many values inference takes at most. The pairs of two longer lists would fill a table with
+// thousands of rows that differ in little else.
+const (
+	maxInferredList    = 50
+	maxInferredMembers = 8 // of a SET, each on its own
+	maxLookupRows      = 20
+)
+
+// finding is what the schema suggests for a column.
+type finding struct {
+	column *schema.Column
+	values []valueSpec
+	why    string
+}
+
+// inferFeatures declares a feature for each column that suggests one and has none.
+func (b *binder) inferFeatures() {
+	for _, t := range b.model.Tables {
+		if !b.selected(t) {
+			continue
+		}
+		e := b.tables[t]
+		for _, found := range b.inferTable(e) {
+			if b.byColumn[entityColumn{e, found.column}] == nil {
+				d := b.columnFeature(e, found.column, word{pos: found.column.Pos}, found.values, true)
+				d.local = true
+				b.features = append(b.features, d)
+			}
+		}
+	}
+}
+
+func (b *binder) inferTable(e *entity) []finding {
+	var all []finding
+	for _, c := range e.table.Columns {
+		if b.model.Fill[c] != nil || c.Generated != nil || c.AutoIncrement || c.Type.Family == expr.UnknownType {
+			continue
+		}
+		if found := inferValues(e.table, c); len(found.values) > 1 && varies(e.table, c, &found) {
+			all = append(all, found)
+		}
+	}
+	return all
+}
+
+// varies reports whether many rows can share a column's values. Of a column that is unique by
+// itself, it keeps only NULL against not NULL.
+func varies(t *schema.Table, c *schema.Column, found *finding) bool {
+	for _, k := range t.Keys {
+		if k.Where == nil && keyWithin(t, k, []*schema.Column{c}) {
+			if c.NotNull || k.NullsNotDistinct {
+				return false
+			}
+			*found = nullness(c)
+		}
+	}
+	return true
+}
+
+// inferValues returns the values that a column's type, keys and CHECKs suggest.
+func inferValues(t *schema.Table, c *schema.Column) finding {
+	if keys := keysWith(t, c); len(keys) > 0 {
+		return inferReference(c, keys)
+	}
+	if domain := finiteDomain(t, c); len(domain.values) > 0 {
+		values := domain.values
+		if len(values) > maxInferredList {
+			domain.why += fmt.Sprintf(", the first and last %d of %d", maxInferredList/2, len(values))
+			values = slices.Concat(values[:maxInferredList/2], values[len(values)-maxInferredList/2:])
+		}
+		return finding{c, withNull(c, literals(c, values)), domain.why}
+	}
+	if c.Type.Family == expr.SetType {
+		return finding{c, withNull(c, literals(c, setValues(c.Type))), "set: none, each, all"}
+	}
+	if edges := rangeEdges(t, c); len(edges) > 0 && !inKey(t, c) {
+		return finding{c, withNull(c, edges), "the edges of a CHECK"}
+	}
+	if !c.NotNull {
+		return nullness(c)
+	}
+	return finding{}
+}
+
+// inKey reports whether the column tells rows apart, so that a few fixed values would soon run out.
+func inKey(t *schema.Table, c *schema.Column) bool {
+	return slices.ContainsFunc(t.Keys, func(k *schema.Key) bool { return k.Where == nil && slices.Contains(k.Columns(), c.Index) })
+}
+
+func inferReference(c *schema.Column, keys []*schema.ForeignKey) finding {
+	if key := keys[0]; len(keys) == 1 && len(key.Columns) == 1 && isLookup(key.Parent) && key.Parent != key.Child {
+		if values := keyValues(key, key.Parent.Seeds); len(values) > 1 {
+			return finding{c, withNull(c, values), "the rows that the schema puts in " + key.Parent.FullName()}
+		}
+	}
+	if slices.ContainsFunc(keys, func(k *schema.ForeignKey) bool { return nullColumn(k) == c }) {
+		return nullness(c)
+	}
+	return finding{}
+}
+
+func isLookup(t *schema.Table) bool {
+	return len(t.Seeds) <= maxLookupRows && !t.SeedsIncomplete && !t.Bookkeeping
+}
+
+// keyValues returns the values by which a key of one column refers to these rows of its parent.
+func keyValues(key *schema.ForeignKey, parents []schema.Row) []valueSpec {
+	values := mapped(parents, func(row schema.Row) expr.Value { return row[key.References[0].Index] })
+	values = slices.DeleteFunc(values, func(v expr.Value) bool { return v.IsNull() || v.Kind == expr.Unknown || v.Kind == expr.Default })
+	slices.SortFunc(values, expr.Compare)
+	return literals(key.Columns[0], values)
+}
+
+func setValues(t *expr.Type) []expr.Value {
+	members := t.Labels[:min(len(t.Labels), maxInferredMembers)]
+	return mapped(slices.Concat([]string{""}, members, []string{strings.Join(t.Labels, ",")}), expr.TextValue)
+}
+
+// literals writes values as a features file would, without repeats or what the column cannot hold.
+func literals(c *schema.Column, values []expr.Value) []valueSpec {
+	var specs []valueSpec
+	seen := map[expr.Value]bool{}
+	for _, v := range values {
+		text := v.String()
+		if held, err := c.Type.Parse(text); err == nil && !seen[held] {
+			seen[held] = true
+			specs = append(specs, valueSpec{word: word{text, c.Pos}})
+		}
+	}
+	return specs
+}
+
+func withNull(c *schema.Column, values []valueSpec) []valueSpec {
+	if c.NotNull {
+		return values
+	}
+	return append([]valueSpec{{word: word{pos: c.Pos}, form: nullForm}}, values...)
+}
+
+func notNull(c *schema.Column) valueSpec {
+	return valueSpec{word: word{pos: c.Pos}, form: notForm, except: []valueSpec{{form: nullForm}}}
+}
+
+func nullness(c *schema.Column) finding {
+	return finding{column: c, values: withNull(c, []valueSpec{notNull(c)})}
+}

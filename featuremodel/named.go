@@ -1,0 +1,213 @@
+package featuremodel
+
+import (
+	"slices"
+
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// namedTree is a tree of entities that the file names.
+type namedTree struct {
+	*growingTree
+	shape
+	node    map[int]int // by entity id
+	feature map[*declared]int
+	// interacting are the features that the model's strength applies to.
+	interacting []int
+}
+
+func newNamedTree(s shape) *namedTree {
+	names := mapped(s.nodes, func(e *entity) string { return e.name })
+	t := &namedTree{growingTree: newGrowingTree(brief(names)), shape: s, node: map[int]int{}, feature: map[*declared]int{}}
+	for i, e := range s.nodes {
+		t.node[e.id] = i
+		t.Nodes = append(t.Nodes, Node{Name: e.name, Table: e.table})
+	}
+	for _, l := range s.links {
+		t.addEdge(t.node[l.child.id], t.node[l.parent.id], l.key)
+	}
+	return t
+}
+
+func (t *namedTree) nodeOf(entityID int) int { return t.node[entityID] }
+
+// namedTrees links the entities that features, groups and required records name.
+func (b *binder) namedTrees(r *router) []*namedTree {
+	f := newForest()
+	for _, d := range b.features {
+		if !d.local && b.active(d) {
+			f.want(d.Pos, d.on...)
+		}
+	}
+	for _, g := range b.groups {
+		for _, d := range g.features {
+			if b.active(d) {
+				f.want(g.pos, d.on...)
+			}
+		}
+	}
+	for _, c := range b.required {
+		if b.allFilled(c.on) {
+			f.want(c.Pos, c.on...)
+		}
+	}
+	for _, d := range b.features {
+		if d.Kind == CountFeature && b.active(d) {
+			b.linkCount(f, d)
+		}
+	}
+	var trees []*namedTree
+	treeOf := map[*entity]*namedTree{}
+	for _, s := range r.connect(f, func(e *entity) bool { return b.filled[e.table] }) {
+		t := newNamedTree(s)
+		trees = append(trees, t)
+		for _, e := range s.nodes {
+			treeOf[e] = t
+		}
+		for _, l := range s.links {
+			r.used[l] = true
+		}
+	}
+	b.furnish(treeOf, trees)
+	return trees
+}
+
+// active reports whether all the tables that a feature needs are filled.
+func (b *binder) active(d *declared) bool {
+	return b.opts.Schema == nil || b.allFilled(d.on) && (d.Kind != CountFeature || b.allFilled([]*entity{d.count.child}))
+}
+
+// linkCount puts the edge that a count is about into the forest. The children are the named table
+// itself where that can be, and otherwise rows of their own: in a self reference, under a role, or
+// where the table is already linked to this parent in another way.
+func (b *binder) linkCount(f *forest, d *declared) {
+	l := &d.count
+	b.model.Guarded[l.key] = true
+	if f.fixed[*l] {
+		return
+	}
+	if l.child.role != nil {
+		f.want(d.Pos, l.child)
+	}
+	if l.parent.role != nil || b.roleAt[entityKey{l.child, l.key}] != nil || slices.Contains(f.tree(l.parent).nodes, l.child) {
+		l.child = b.newEntity(nameByKey(l.child.table, l.key), l.child.table)
+	}
+	f.want(d.Pos, l.child)
+	f.fix(*l)
+}
+
+// furnish gives the named trees their features, sets and required records.
+func (b *binder) furnish(treeOf map[*entity]*namedTree, trees []*namedTree) {
+	home := func(what word, entities []*entity) *namedTree {
+		t := treeOf[entities[0]]
+		if i := slices.IndexFunc(entities, func(e *entity) bool { return treeOf[e] != t }); i >= 0 {
+			b.unlinked(what, entities[0], entities[i])
+			return nil
+		}
+		return t
+	}
+	for _, d := range b.features {
+		if d.local || !b.active(d) {
+			continue
+		}
+		if t := home(word{d.Name, d.Pos}, d.on); t != nil {
+			t.interacting = append(t.interacting, b.addFeature(t, d))
+		}
+	}
+	for _, t := range trees {
+		t.addSets(b.model.Strength)
+	}
+	for _, g := range b.groups {
+		features := slices.DeleteFunc(slices.Clone(g.features), func(d *declared) bool { return !b.active(d) })
+		if len(features) == 0 {
+			continue
+		}
+		if t := home(word{"the group", g.pos}, slices.Concat(mapped(features, func(d *declared) []*entity { return d.on })...)); t != nil {
+			members := mapped(features, func(d *declared) int { return b.addFeature(t, d) })
+			slices.Sort(members)
+			t.Sets = append(t.Sets, Set{Features: members, Strength: g.strength})
+		}
+	}
+	for _, c := range b.required {
+		inactive := func(p pinnedCount) bool { return !b.active(p.feature) }
+		if len(c.on) == 0 || b.opts.Schema != nil && !b.allFilled(c.on) || slices.ContainsFunc(c.counts, inactive) {
+			continue
+		}
+		if t := home(word{"the required record", c.Pos}, c.on); t != nil {
+			required := c.placed(t.nodeOf)
+			for _, p := range c.counts {
+				required.Clauses = append(required.Clauses, []Literal{{Feature: t.feature[p.feature], Value: p.value}})
+			}
+			t.Require = append(t.Require, required)
+		}
+	}
+}
+
+func (b *binder) unlinked(what word, one, other *entity) {
+	b.fault(what.pos, "%s names %s and %s, which no foreign keys link", what.text, one.name, other.name).
+		Hint("declare the link: references: {%s.COLUMN: %s.COLUMN}", other.name, one.name)
+}
+
+// addFeature places a feature in its named tree, once, and returns its index.
+func (b *binder) addFeature(t *namedTree, d *declared) int {
+	if i, ok := t.feature[d]; ok {
+		return i
+	}
+	t.feature[d] = len(t.Features)
+	switch {
+	case b.opts.Schema == nil:
+		// The only tree needs no copy, which matters for models of many thousand features.
+		d.Nodes = []int{0}
+		t.Features = append(t.Features, &d.Feature)
+	case d.Kind == ColumnFeature:
+		t.addColumn(d, t.node[d.on[0].id])
+	default:
+		f := d.placed(t.nodeOf)
+		f.Nodes = mapped(d.on, func(e *entity) int { return t.node[e.id] })
+		if d.Kind == CountFeature {
+			f.Edge = slices.Index(t.links, d.count)
+		}
+		if d.Kind == ScenarioFeature {
+			for _, v := range f.Values {
+				b.guardTotals(t.Tree, v.When, word{v.Label, v.Pos})
+			}
+		}
+		t.Features = append(t.Features, f)
+	}
+	return t.feature[d]
+}
+
+// addSets asks for the tuples of the tree's features. A NULL reference or a count of 0 takes away
+// all that lies beyond it; where that leaves too few features for a tuple, they get a set of their
+// own, or that value would be in no record.
+func (t *namedTree) addSets(strength int) {
+	if len(t.interacting) == 0 {
+		return
+	}
+	t.Sets = append(t.Sets, Set{Features: t.interacting, Strength: strength})
+	for _, i := range t.interacting {
+		for _, edge := range t.cutBy(t.Features[i]) {
+			beyond := t.Edges[edge].Across(t.Features[i].Nodes[0])
+			left := slices.DeleteFunc(slices.Clone(t.interacting), func(other int) bool {
+				nodes, _ := t.Subtree([]int{i, other})
+				return slices.Contains(nodes, beyond)
+			})
+			if len(left) < min(strength, len(t.interacting)) {
+				t.Sets = append(t.Sets, Set{Features: left, Strength: strength})
+			}
+		}
+	}
+}
+
+// cutBy returns the edges that one of the feature's values leaves without their other end.
+func (t *namedTree) cutBy(f *Feature) (edges []int) {
+	if f.Kind == CountFeature && f.ClassifyCount(0) != f.Other() {
+		return []int{f.Edge}
+	}
+	for i, e := range t.Edges {
+		if f.Kind == ColumnFeature && e.Child == f.Nodes[0] && slices.Contains(e.Key.Columns, f.Column) && f.holding(expr.Value{}) != f.Other() {
+			edges = append(edges, i)
+		}
+	}
+	return edges
+}

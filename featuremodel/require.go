@@ -1,0 +1,115 @@
+package featuremodel
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// group is a set of features with a strength of its own.
+type group struct {
+	pos      diag.Pos
+	features []*declared
+	strength int
+}
+
+// pinnedCount is the value that a count feature has in a required record.
+type pinnedCount struct {
+	feature *declared
+	value   int
+}
+
+// lookupFeature returns the feature of that name, or else of that name but for case, or nil.
+func (b *binder) lookupFeature(name string) *declared {
+	if d := b.byName[name]; d != nil {
+		return d
+	}
+	if i := slices.IndexFunc(b.features, func(d *declared) bool { return strings.EqualFold(d.Name, name) }); i >= 0 {
+		return b.features[i]
+	}
+	return nil
+}
+
+func (b *binder) bindGroups() {
+	for _, g := range b.spec.groups {
+		bound := group{pos: g.pos, strength: cmp.Or(g.strength, b.model.Strength)}
+		for _, name := range g.features {
+			if d := b.lookupFeature(name.text); d != nil {
+				bound.features = appendNew(bound.features, d)
+			} else {
+				b.unknown(name, b.featureNames, "%s is not one of the features", name.text)
+			}
+		}
+		b.groups = append(b.groups, bound)
+	}
+}
+
+func (b *binder) bindRequired() {
+	for _, r := range b.spec.require {
+		required := &condition{Constraint: Constraint{Pos: r.pos}}
+		var texts []string
+		var conditions []*expr.Expr
+		for i := range r.pins {
+			label, when := b.bindPin(required, &r.pins[i])
+			texts = append(texts, r.pins[i].name.text+"="+label)
+			if when != nil {
+				conditions = append(conditions, when)
+			}
+		}
+		required.Text = strings.Join(texts, ", ")
+		if len(conditions) > 0 {
+			required.Expr = allOf(conditions)
+		}
+		b.required = append(b.required, required)
+	}
+}
+
+// bindPin adds what a pin names to the required record, and returns its condition if it has one.
+func (b *binder) bindPin(required *condition, pin *pinSpec) (label string, when *expr.Expr) {
+	d := b.lookupFeature(pin.name.text)
+	if d == nil || d.Kind == ColumnFeature {
+		return b.pinColumn(required, d, pin)
+	}
+	required.on = appendNew(required.on, d.on...)
+	if d.Kind == RelationFeature {
+		v, _ := b.distance(d, pin.value.word)
+		return v.Label, v.When
+	}
+	i := b.labelled(d, pin.value.word)
+	switch {
+	case i < 0:
+	case d.Kind == CountFeature:
+		required.counts = append(required.counts, pinnedCount{d, i})
+	default:
+		when = firstMatch(d.Values, i)
+	}
+	return pin.value.text, when
+}
+
+// pinColumn pins a column, of which d is the feature if it has one.
+func (b *binder) pinColumn(required *condition, d *declared, pin *pinSpec) (label string, when *expr.Expr) {
+	var at entityColumn
+	switch {
+	case d != nil:
+		at = entityColumn{d.on[0], d.Column}
+	case b.opts.Schema != nil && strings.Contains(pin.name.text, "."):
+		at.entity, at.column = b.entityColumn(pin.name)
+	default:
+		b.unknown(pin.name, b.featureNames, "%s is neither a feature nor a table.column", pin.name.text)
+	}
+	if at.column == nil {
+		return "", nil
+	}
+	v, ok := b.bindValue(newSubject(pin.name.text, at.entity, at.column), &pin.value)
+	if !ok {
+		return "", nil
+	}
+	if d != nil && d.listed() && v.Exact && d.holding(v.Literal) == d.Other() {
+		b.noSuchValue(d.Name, word{v.Label, v.Pos}, d.labels())
+	}
+	required.on = appendNew(required.on, at.entity)
+	return v.Label, place(v.When, func(int) int { return at.entity.id })
+}

@@ -1,0 +1,255 @@
+package featuremodel
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/internal/diag"
+)
+
+// shape is a tree of entities.
+type shape struct {
+	nodes []*entity
+	links []link
+}
+
+// The parts of a link's cost. Each outweighs any likely sum of those below it.
+const (
+	costHop      = 1 << 48
+	costJoin     = 1 << 36 // in place of a hop, for a key that the file lists under joins
+	costUnused   = 1 << 28 // for a key that no named tree uses
+	costNullable = 1 << 20
+	costFromRole = 1 << 12 // a table's own reference comes before the same reference of its role
+	costRetrace  = 1       // makes a search leave the route in hand if another is as short
+)
+
+// router links entities by the shortest routes of foreign keys.
+type router struct {
+	*binder
+	touching map[*entity][]link
+	used     map[link]bool // by named trees
+}
+
+func newRouter(b *binder) *router {
+	r := &router{binder: b, touching: map[*entity][]link{}, used: map[link]bool{}}
+	for _, e := range b.entities {
+		for _, key := range foreignKeys(e.table) {
+			l := link{child: e, parent: b.tables[key.Parent], key: key}
+			if role := b.roleAt[entityKey{e, key}]; role != nil {
+				l.parent = role
+			}
+			if l.child != l.parent && !e.table.Bookkeeping && !key.Parent.Bookkeeping {
+				r.touching[l.child] = append(r.touching[l.child], l)
+				r.touching[l.parent] = append(r.touching[l.parent], l)
+			}
+		}
+	}
+	return r
+}
+
+func (r *router) cost(l link) int64 {
+	cost := int64(costHop)
+	if r.joins[entityKey{l.child, l.key}] {
+		cost = costJoin
+	}
+	if !r.used[l] {
+		cost += costUnused
+	}
+	if l.key.Nullable() {
+		cost += costNullable
+	}
+	if l.child.role != nil {
+		cost += costFromRole
+	}
+	return cost
+}
+
+func (r *router) total(route []link) (cost int64) {
+	for _, l := range route {
+		cost += r.cost(l)
+	}
+	return cost
+}
+
+// forest is the links chosen so far, by the entities that they touch.
+type forest struct {
+	touching map[*entity][]link
+	wanted   map[*entity]diag.Pos
+	order    []*entity // the wanted ones, as they were named
+	fixed    map[link]bool
+}
+
+func newForest() *forest {
+	return &forest{touching: map[*entity][]link{}, wanted: map[*entity]diag.Pos{}, fixed: map[link]bool{}}
+}
+
+// want asks for an entity that the file names at pos. A role comes with the row that points at it.
+func (f *forest) want(pos diag.Pos, entities ...*entity) {
+	for _, e := range entities {
+		if _, ok := f.wanted[e]; ok {
+			continue
+		}
+		f.wanted[e], f.order = pos, append(f.order, e)
+		if e.role != nil {
+			f.want(pos, e.role.child)
+			f.fix(*e.role)
+		}
+	}
+}
+
+func (f *forest) fix(l link) {
+	f.fixed[l] = true
+	f.add(l)
+}
+
+func (f *forest) add(links ...link) {
+	for _, l := range links {
+		f.touching[l.child] = append(f.touching[l.child], l)
+		f.touching[l.parent] = append(f.touching[l.parent], l)
+	}
+}
+
+func (f *forest) remove(links []link) {
+	for _, l := range links {
+		for _, e := range []*entity{l.child, l.parent} {
+			f.touching[e] = slices.DeleteFunc(f.touching[e], func(other link) bool { return other == l })
+		}
+	}
+}
+
+// tree returns what is linked to an entity, each link bringing in the node after it.
+func (f *forest) tree(root *entity) shape {
+	s := shape{nodes: []*entity{root}}
+	for i := 0; i < len(s.nodes); i++ {
+		for _, l := range f.touching[s.nodes[i]] {
+			if i == 0 || l != s.links[i-1] {
+				s.nodes, s.links = append(s.nodes, l.across(s.nodes[i])), append(s.links, l)
+			}
+		}
+	}
+	return s
+}
+
+// connect links the wanted entities, through usable ones only, and returns the trees. Each tree
+// grows by the shortest route to a wanted entity that it lacks, and is then improved.
+func (r *router) connect(f *forest, usable func(*entity) bool) []shape {
+	var trees []shape
+	done := map[*entity]bool{}
+	for _, root := range f.order {
+		if done[root] {
+			continue
+		}
+		s := r.newSearch(usable)
+		reach := func(e *entity) {
+			for _, n := range f.tree(e).nodes {
+				done[n] = true
+				s.start(n)
+			}
+		}
+		reach(root)
+		for slices.ContainsFunc(f.order, func(e *entity) bool { return !done[e] }) {
+			end, route := s.next(func(e *entity) bool { _, ok := f.wanted[e]; return ok && !done[e] })
+			if end == nil {
+				break
+			}
+			reach(end)
+			f.add(route...)
+			for _, l := range route {
+				s.start(l.child, l.parent)
+			}
+		}
+		r.improve(f, root, usable)
+		trees = append(trees, f.tree(root))
+	}
+	return trees
+}
+
+// stretch is a run of links whose inner entities are neither wanted nor branch points.
+type stretch struct {
+	from, to *entity
+	links    []link
+}
+
+func (f *forest) stretches(root *entity) []stretch {
+	var all []stretch
+	s := f.tree(root)
+	open := map[*entity]stretch{}
+	for i, l := range s.links {
+		to := s.nodes[i+1]
+		run, ok := open[l.across(to)]
+		if !ok {
+			run.from = l.across(to)
+		}
+		run.to, run.links = to, append(run.links, l)
+		if _, wanted := f.wanted[to]; !wanted && len(f.touching[to]) == 2 {
+			open[to] = run
+		} else if !f.fixed[l] {
+			all = append(all, run)
+		}
+	}
+	return all
+}
+
+// improve replaces each stretch that a shorter route can, and reports those that another ties with.
+func (r *router) improve(f *forest, root *entity, usable func(*entity) bool) {
+	type tie struct {
+		stretch
+		other []link
+	}
+	var ties []tie
+	for queue := f.stretches(root); len(queue) > 0; {
+		run := queue[0]
+		queue = queue[1:]
+		f.remove(run.links)
+		other := r.bridge(f, run, usable)
+		if r.total(other) < r.total(run.links) {
+			f.add(other...)
+			queue, ties = f.stretches(root), nil
+			continue
+		}
+		f.add(run.links...)
+		if slices.ContainsFunc(other, func(l link) bool { return !slices.Contains(run.links, l) }) {
+			ties = append(ties, tie{run, other})
+		}
+	}
+	reported := map[link]bool{}
+	for _, t := range ties {
+		// In a ring every stretch ties with the same spare route, which is one fault.
+		if !reported[t.other[0]] {
+			r.reportTie(f, root, t.stretch, t.other)
+		}
+		for _, l := range t.other {
+			reported[l] = true
+		}
+	}
+}
+
+// bridge returns the shortest route between the halves that taking out a stretch leaves, which is
+// the stretch itself only if no other is as short.
+func (r *router) bridge(f *forest, run stretch, usable func(*entity) bool) []link {
+	s := r.newSearch(usable)
+	s.retraced = run.links
+	near := map[*entity]bool{}
+	for _, e := range f.tree(run.to).nodes {
+		near[e] = true
+		s.start(e)
+	}
+	_, route := s.next(func(e *entity) bool { return !near[e] && (e == run.from || len(f.touching[e]) > 0) })
+	return route
+}
+
+func (r *router) reportTie(f *forest, root *entity, run stretch, other []link) {
+	pos, ok := f.wanted[run.to]
+	if !ok {
+		pos = f.wanted[root]
+	}
+	e := r.fault(pos, "two routes of foreign keys tie for linking %s and %s", run.from.name, run.to.name)
+	for _, routes := range [][2][]link{{run.links, other}, {other, run.links}} {
+		own := slices.DeleteFunc(slices.Clone(routes[0]), func(l link) bool { return slices.Contains(routes[1], l) })
+		targets := mapped(routes[0], func(l link) string { return l.String() + " → " + l.parent.name })
+		e.Hint("for %s, add: joins: [%s]", strings.Join(targets, ", "), strings.Join(mapped(own, link.String), ", "))
+	}
+	if a, b := run.links[0], other[0]; len(run.links) == 1 && a.parent == b.parent {
+		e.Hint("or name both rows: roles: {first: %s, second: %s}", a, b)
+	}
+}

@@ -1,0 +1,99 @@
+package featuremodel
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// rule is something that holds wherever its pattern of tables and keys occurs: a constraint, or the
+// values listed for a role's column.
+type rule struct {
+	pattern    *namedTree
+	constraint *Constraint
+	listed     *declared
+	// totals are the pattern's edges whose children every parent brings along, to be totalled.
+	totals []int
+}
+
+// newCarrier routes the constraints, and gathers all that trees must be given.
+func (b *binder) newCarrier(r *router, named []*namedTree) *carrier {
+	c := &carrier{binder: b, anchors: map[*schema.Table][]anchor{}, listed: map[*schema.Table][]*declared{}}
+	for _, d := range b.features {
+		switch {
+		case !d.listed() || !b.active(d):
+		case d.on[0].role == nil:
+			c.listed[d.on[0].table] = append(c.listed[d.on[0].table], d)
+		default:
+			c.add(&rule{pattern: b.patternOf(r, nil, word{d.Name, d.Pos}, d.on), listed: d})
+		}
+	}
+	for _, cond := range b.conditions {
+		if len(cond.on) == 0 {
+			b.fault(cond.Pos, "%s can never hold", cond.Text)
+			continue
+		}
+		source := word{cond.Text, cond.Pos}
+		pattern := b.patternOf(r, named, source, cond.on)
+		if pattern == nil || !b.allFilled(pattern.nodes) {
+			continue
+		}
+		constraint := cond.placed(pattern.nodeOf)
+		pattern.Constraints = []*Constraint{constraint}
+		b.model.Rules = append(b.model.Rules, pattern.Tree)
+		b.guardSiblings(pattern.Tree)
+		// A row without children does not have the role that they would give it.
+		totals := slices.DeleteFunc(b.guardTotals(pattern.Tree, constraint.Expr, source), func(i int) bool { return pattern.links[i].parent.role != nil })
+		c.add(&rule{pattern: pattern, constraint: constraint, totals: totals})
+	}
+	for _, t := range b.model.Tables {
+		for _, key := range foreignKeys(t) {
+			if !b.filled[key.Parent] && key.Nullable() {
+				why := fmt.Sprintf("as %s is left out", key.Parent.FullName())
+				c.add(&rule{pattern: newNamedTree(shape{nodes: []*entity{b.tables[t]}}), constraint: staysNull(t.FullName(), 0, key, why)})
+			}
+		}
+	}
+	return c
+}
+
+func staysNull(name string, node int, key *schema.ForeignKey, why string) *Constraint {
+	c := nullColumn(key)
+	return &Constraint{Text: fmt.Sprintf("%s.%s stays NULL, %s", name, c.Name, why), Pos: key.Pos, Expr: expr.New(expr.IsNull, columnAt(node, c))}
+}
+
+// patternOf returns the join of some entities: as a named tree links them if one has them all, and
+// otherwise by their own shortest routes.
+func (b *binder) patternOf(r *router, named []*namedTree, source word, entities []*entity) *namedTree {
+	f := newForest()
+	f.want(source.pos, entities...)
+	for _, t := range named {
+		if !slices.ContainsFunc(f.order, func(e *entity) bool { _, ok := t.node[e.id]; return !ok }) {
+			nodes, edges := t.Span(mapped(f.order, func(e *entity) int { return t.node[e.id] }))
+			return newNamedTree(shape{mapped(nodes, func(n int) *entity { return t.nodes[n] }), mapped(edges, func(e int) link { return t.links[e] })})
+		}
+	}
+	shapes := r.connect(f, func(*entity) bool { return true })
+	if len(shapes) > 1 {
+		b.unlinked(source, shapes[0].nodes[0], shapes[1].nodes[0])
+		return nil
+	}
+	return newNamedTree(shapes[0])
+}
+
+// guardSiblings marks the keys between the pattern's childless nodes, along which a new row would
+// be joined to rows of other records.
+func (b *binder) guardSiblings(pattern *Tree) {
+	var lowest []int
+	for n := range pattern.Nodes {
+		if !slices.ContainsFunc(pattern.Edges, func(e Edge) bool { return e.Parent == n }) {
+			lowest = append(lowest, n)
+		}
+	}
+	_, edges := pattern.Span(lowest)
+	for _, i := range edges {
+		b.model.Guarded[pattern.Edges[i].Key] = true
+	}
+}

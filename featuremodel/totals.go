@@ -1,0 +1,124 @@
+package featuremodel
+
+import (
+	"slices"
+
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// bindTotal binds an aggregate over child rows.
+func (s *scope) bindTotal(e *expr.Expr, inTotal bool) *expr.Expr {
+	if s.opts.Schema == nil || inTotal || len(e.Args) != 1 || len(e.Args[0].Refs()) == 0 {
+		s.fault(s.at(e.Name).pos, "%s must be over the rows of one child table", e.Name).Hint("write it like sum(lines.price) or count(lines)")
+		s.failed = true
+		return e
+	}
+	bound, arg := *e, e.Args[0]
+	if child := s.countedTable(e); child != nil {
+		arg = &expr.Expr{Op: expr.Column, Ref: expr.Ref{Table: child.name, Name: rowColumn(child.table).Name}}
+	}
+	bound.Args = []*expr.Expr{s.bind(arg, true)}
+	return &bound
+}
+
+// countedTable returns the table of count(table), or nil for any other aggregate.
+func (s *scope) countedTable(e *expr.Expr) *entity {
+	ref := e.Args[0].Ref
+	if e.Name != "count" || e.Args[0].Op != expr.Column {
+		return nil
+	}
+	if ref.Table == "" {
+		return s.lookupEntity(ref.Name)
+	}
+	return s.lookupEntity(ref.Table + "." + ref.Name)
+}
+
+// rowColumn returns a column that is NULL in no child row, so that counting it counts the rows.
+func rowColumn(t *schema.Table) *schema.Column {
+	for _, key := range t.ForeignKeys {
+		if key.Columns[0].NotNull || len(t.ForeignKeys) == 1 {
+			return key.Columns[0]
+		}
+	}
+	return t.Columns[max(slices.IndexFunc(t.Columns, func(c *schema.Column) bool { return c.NotNull }), 0)]
+}
+
+// withParent makes a condition that has only totals name the row that they are taken for: the
+// children's only parent, or else the only one that has features.
+func (s *scope) withParent(e *expr.Expr) *expr.Expr {
+	if s.outer {
+		return e
+	}
+	child := s.on[0]
+	parentOf := func(key *schema.ForeignKey) *entity {
+		if role := s.roleAt[entityKey{child, key}]; role != nil {
+			return role
+		}
+		return s.tables[key.Parent]
+	}
+	keys := slices.DeleteFunc(foreignKeys(child.table), func(k *schema.ForeignKey) bool { return slices.Contains(s.on, parentOf(k)) })
+	if len(keys) > 1 {
+		keys = slices.DeleteFunc(keys, func(k *schema.ForeignKey) bool { return !s.featured[parentOf(k)] })
+	}
+	if len(keys) != 1 {
+		s.fault(s.source.pos, "it is not clear for which parent the rows of %s are totalled", child.name).
+			Hint("name a column of the parent too: PARENT.id IS NOT NULL => %s", s.source.text)
+		return nil
+	}
+	parent := parentOf(keys[0])
+	s.on = append(s.on, parent)
+	key := columnAt(parent.id, keys[0].References[0])
+	key.Ref.Table = parent.name
+	return expr.New(expr.Or, expr.New(expr.IsNull, key), e)
+}
+
+// totalEdges returns the edges that e's aggregates run over: from the rows that it names outside
+// them, down to their children. It is false if an aggregate is over no children of those rows.
+func totalEdges(t *Tree, e *expr.Expr) (edges []int, ok bool) {
+	var outer []int
+	var totals []*expr.Expr
+	e.Walk(func(n *expr.Expr) bool {
+		if n.Op == expr.Aggregate {
+			totals = append(totals, n)
+		} else if n.Op == expr.Column {
+			outer = append(outer, n.Ref.Node)
+		}
+		return n.Op != expr.Aggregate
+	})
+	for _, total := range totals {
+		known, _ := t.Span(outer)
+		all, links := t.Span(append(mapped(total.Refs(), func(r expr.Ref) int { return r.Node }), outer...))
+		before := len(edges)
+		for grew := true; grew && len(known) < len(all); {
+			grew = false
+			for _, i := range links {
+				edge := t.Edges[i]
+				hasChild, hasParent := slices.Contains(known, edge.Child), slices.Contains(known, edge.Parent)
+				switch {
+				case hasParent && !hasChild:
+					known, edges, grew = append(known, edge.Child), append(edges, i), true
+				case hasChild && !hasParent:
+					known, grew = append(known, edge.Parent), true
+				}
+			}
+		}
+		if len(edges) == before {
+			return nil, false
+		}
+	}
+	return edges, true
+}
+
+// guardTotals marks the keys that e's aggregates run over, and returns their edges.
+func (b *binder) guardTotals(t *Tree, e *expr.Expr, source word) []int {
+	edges, ok := totalEdges(t, e)
+	if !ok {
+		b.fault(source.pos, "the total in %s is not over children of the other rows that it names", source.text).
+			Hint("write it like orders.total = sum(lines.price), where lines refers to orders")
+	}
+	for _, i := range edges {
+		b.model.Guarded[t.Edges[i].Key] = true
+	}
+	return edges
+}

@@ -1,0 +1,228 @@
+package featuremodel
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+const nullLabel = "NULL"
+
+// subject is the column that some values are written for.
+type subject struct {
+	name   string // as users write it
+	entity *entity
+	column *schema.Column
+	ref    *expr.Expr // the column, at node 0
+}
+
+func newSubject(name string, e *entity, c *schema.Column) subject {
+	return subject{name: name, entity: e, column: c, ref: columnAt(0, c)}
+}
+
+func columnAt(node int, c *schema.Column) *expr.Expr { return expr.Col(node, c.Index, c.Name, c.Type) }
+
+// bindValues reads a column feature's values by the column's type.
+func (b *binder) bindValues(d *declared, specs []valueSpec) []Value {
+	s := newSubject(d.Name, d.on[0], d.Column)
+	values := make([]Value, 0, len(specs))
+	seen := map[expr.Value]bool{}
+	for i := range specs {
+		v, ok := b.bindValue(s, &specs[i])
+		if !ok {
+			continue
+		}
+		if v.Exact && seen[v.Literal] {
+			b.fault(v.Pos, "%s lists %s twice", d.Name, v.Label)
+			continue
+		}
+		if v.Exact {
+			seen[v.Literal] = true
+		}
+		values = append(values, v)
+	}
+	return values
+}
+
+func (b *binder) bindValue(s subject, spec *valueSpec) (Value, bool) {
+	v := Value{Label: spec.text, Pos: spec.pos, Weight: spec.weight, Aliases: spec.aliases}
+	switch spec.form {
+	case literalForm, nullForm:
+		literal, ok := b.literal(s, spec)
+		if !ok {
+			return v, false
+		}
+		v.Literal, v.Exact, v.When = literal, true, equals(s.ref, literal)
+		if spec.form == nullForm {
+			v.Label = nullLabel
+		}
+	case notForm:
+		v.Label, v.When = b.exclusion(s, spec)
+	case rangeForm:
+		v.Label, v.When = b.interval(s, spec)
+	case whereForm:
+		v.When = b.class(s, spec)
+	}
+	return v, v.When != nil
+}
+
+// equals is true where e holds v, also if that is NULL.
+func equals(e *expr.Expr, v expr.Value) *expr.Expr {
+	if v.IsNull() {
+		return expr.New(expr.IsNull, e)
+	}
+	return expr.New(expr.Eq, e, expr.Lit(v))
+}
+
+// literal reads a literal or NULL that the column must be able to hold.
+func (b *binder) literal(s subject, spec *valueSpec) (expr.Value, bool) {
+	if spec.form != nullForm {
+		return b.parse(s, spec.word)
+	}
+	if s.column.NotNull {
+		b.fault(spec.pos, "%s is NOT NULL, so null is not a value of it", s.name).Hint("for the text, write it in quotes")
+	}
+	return expr.Value{}, !s.column.NotNull
+}
+
+func (b *binder) parse(s subject, w word) (expr.Value, bool) {
+	t := s.column.Type
+	v, err := t.Parse(w.text)
+	switch {
+	case err == nil:
+		return v, true
+	case t.Family == expr.EnumType:
+		b.noSuchValue(s.name, w, t.Labels)
+	default:
+		e := b.fault(w.pos, "%s cannot hold '%s': %v", s.name, w.text, err)
+		if lo, hi, ok := strings.Cut(w.text, ".."); ok {
+			e.Hint("for a class write {min: %s, max: %s}; for all its values, {each: %s}", lo, hi, w.text)
+		}
+	}
+	return expr.Value{}, false
+}
+
+func (b *binder) noSuchValue(name string, w word, allowed []string) {
+	b.unknown(w, func() []string { return allowed }, "%s has no value '%s'", name, w.text).Hint("it allows: %s", brief(allowed))
+}
+
+// exclusion binds {not: ...}, which never holds NULL.
+func (b *binder) exclusion(s subject, spec *valueSpec) (label string, when *expr.Expr) {
+	in, labels := []*expr.Expr{s.ref}, []string(nil)
+	for _, except := range spec.except {
+		if except.form == nullForm {
+			continue
+		}
+		v, ok := b.parse(s, except.word)
+		if !ok {
+			return "", nil
+		}
+		in, labels = append(in, expr.Lit(v)), append(labels, except.text)
+	}
+	if len(labels) == 0 {
+		return "not " + nullLabel, expr.New(expr.Not, expr.New(expr.IsNull, s.ref))
+	}
+	return "not " + strings.Join(labels, ", "), expr.New(expr.Not, expr.New(expr.In, in...))
+}
+
+// interval binds {min: ..., max: ...}.
+func (b *binder) interval(s subject, spec *valueSpec) (label string, when *expr.Expr) {
+	var bounds []*expr.Expr
+	var texts [2]string
+	for i, bound := range []*word{spec.min, spec.max} {
+		if bound == nil {
+			continue
+		}
+		v, ok := b.parse(s, *bound)
+		if !ok {
+			return "", nil
+		}
+		texts[i] = bound.text
+		bounds = append(bounds, expr.New([]expr.Op{expr.Ge, expr.Le}[i], s.ref, expr.Lit(v)))
+	}
+	if !ordered(s.column.Type) && s.column.Type.Family != expr.TextType && s.column.Type.Family != expr.AnyType {
+		b.fault(spec.pos, "%s is of the type %s, which has no min or max", s.name, s.column.Type.Name).Hint("list its values")
+		return "", nil
+	}
+	if len(bounds) == 2 && expr.Compare(bounds[0].Args[1].Value, bounds[1].Args[1].Value) > 0 {
+		b.fault(spec.pos, "the class of %s is empty: min %s is above max %s", s.name, texts[0], texts[1])
+		return "", nil
+	}
+	return texts[0] + ".." + texts[1], allOf(bounds)
+}
+
+// class binds {where: ...}.
+func (b *binder) class(s subject, spec *valueSpec) *expr.Expr {
+	c := b.bindCondition(spec.where, spec.word, s.entity)
+	if c == nil {
+		return nil
+	}
+	own := func(r expr.Ref) bool { return r.Node == s.entity.id && r.Index == s.column.Index }
+	if len(c.on) > 1 || !slices.ContainsFunc(c.Expr.Refs(), own) {
+		b.fault(spec.pos, "a class of %s must be about that column and its own row", s.name).Hint("write other conditions under scenarios")
+		return nil
+	}
+	return place(c.Expr, func(int) int { return 0 })
+}
+
+func allOf(conditions []*expr.Expr) *expr.Expr { return joined(expr.And, conditions) }
+
+func joined(op expr.Op, conditions []*expr.Expr) *expr.Expr {
+	if len(conditions) == 1 {
+		return conditions[0]
+	}
+	return expr.New(op, conditions...)
+}
+
+// firstMatch is true where a row holds value i of a feature, and none of those before it.
+func firstMatch(values []Value, i int) *expr.Expr {
+	conditions := []*expr.Expr{values[i].When}
+	for _, earlier := range values[:i] {
+		if !earlier.Exact || !values[i].Exact {
+			conditions = append(conditions, expr.New(expr.Not, expr.New(expr.IsTrue, earlier.When)))
+		}
+	}
+	return allOf(conditions)
+}
+
+// exhaustive reports whether every row that the schema allows holds one of the values.
+func exhaustive(t *schema.Table, c *schema.Column, specs []valueSpec, values []Value) bool {
+	held := map[expr.Value]bool{}
+	for _, v := range values {
+		if v.Exact {
+			held[v.Literal] = true
+		}
+	}
+	if !c.NotNull && !held[expr.Value{}] {
+		return false
+	}
+	if slices.ContainsFunc(specs, valueSpec.isNotNull) {
+		return true
+	}
+	domain := finiteDomain(t, c).values
+	return len(domain) > 0 && !slices.ContainsFunc(domain, func(v expr.Value) bool { return !held[v] })
+}
+
+func (v valueSpec) isNotNull() bool {
+	return v.form == notForm && len(v.except) == 1 && v.except[0].form == nullForm
+}
+
+func numeric(t *expr.Type) bool {
+	return t.Family == expr.IntType || t.Family == expr.DecimalType || t.Family == expr.FloatType
+}
+
+func temporal(t *expr.Type) bool {
+	return t.Family == expr.DateType || t.Family == expr.TimeType || t.Family == expr.TimestampType || t.Family == expr.IntervalType
+}
+
+func ordered(t *expr.Type) bool { return numeric(t) || temporal(t) }
+
+func textual(t *expr.Type) bool { return t.Family == expr.TextType || t.Family == expr.EnumType }
+
+// canCompare is false for the pairs of types that engines compare each in their own way, or refuse to.
+func canCompare(a, b *expr.Type) bool {
+	return !cmp.Or(numeric(a) && (textual(b) || temporal(b)), numeric(b) && (textual(a) || temporal(a)))
+}

@@ -1,0 +1,199 @@
+package featuremodel
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// maxExpanded is how many values a file's each ranges and distance sequences may make in all.
+const maxExpanded = 100_000
+
+// isClass tells a class from a table's columns, which may have the same names but not such values.
+func isClass(n *yamlNode) bool {
+	return len(n.entries) > 0 && !slices.ContainsFunc(n.entries, func(e yamlEntry) bool {
+		return !slices.Contains(classKeys, e.key.text) || e.value.kind > yamlScalar || e.value.text == "auto"
+	})
+}
+
+// values reads one item of a feature's list, which is several values where it is an each range.
+func (r *yamlReader) values(n *yamlNode) []valueSpec {
+	if n.kind != yamlMap {
+		return r.literals([]*yamlNode{n})
+	}
+	f := r.fields(n, "a class", classKeys)
+	if len(f) < len(n.entries) {
+		return nil
+	}
+	only := func(keys ...string) bool {
+		return !slices.ContainsFunc(n.entries, func(e yamlEntry) bool { return !slices.Contains(keys, e.key.text) })
+	}
+	v := valueSpec{word: word{pos: n.pos}}
+	switch {
+	case f["each"] != nil && only("each", "step"):
+		return r.each(f["each"], f["step"])
+	case f["where"] != nil && only("where"):
+		if class, ok := r.condition(f["where"], "where"); ok {
+			return []valueSpec{class}
+		}
+	case f["not"] != nil && only("not"):
+		except := []*yamlNode{f["not"]}
+		if len(f["not"].items) > 0 {
+			except = f["not"].items
+		}
+		v.form, v.except = notForm, r.literals(except)
+		return []valueSpec{v}
+	case len(f) > 0 && only("min", "max"):
+		v.form, v.min, v.max = rangeForm, r.bound(f["min"], "min"), r.bound(f["max"], "max")
+		if v.min != nil || v.max != nil {
+			return []valueSpec{v}
+		}
+	default:
+		r.fault(n.pos, "a class is one of {min: 1, max: 9}, {not: null}, {where: condition} and {each: 1..5}")
+	}
+	return nil
+}
+
+func (r *yamlReader) bound(n *yamlNode, what string) *word {
+	if n == nil {
+		return nil
+	}
+	if w, ok := r.scalar(n, what); ok {
+		return &w
+	}
+	return nil
+}
+
+func (r *yamlReader) literals(nodes []*yamlNode) (values []valueSpec) {
+	for _, n := range nodes {
+		switch n.kind {
+		case yamlNull:
+			values = append(values, valueSpec{word: n.word, form: nullForm})
+		case yamlScalar:
+			values = append(values, valueSpec{word: n.word, quoted: n.quoted})
+		default:
+			r.fault(n.pos, "a single value is needed here").Hint("put an array or a JSON document in quotes")
+		}
+	}
+	return values
+}
+
+// expand accounts for one more value that the file does not spell out, and reports whether it may.
+func (r *yamlReader) expand(at word) bool {
+	if r.expanded++; r.expanded > maxExpanded {
+		r.fault(at.pos, "the ranges in this file make more than the limit of %d values", maxExpanded).
+			Hint("use a step, or a class such as {min: 1, max: 999}, from which one value is drawn")
+	}
+	return r.expanded <= maxExpanded
+}
+
+// each lists a range of numbers, or of dates, by a step that is by default the last digit or a day.
+// Leading zeros stay: 001..003 is 001, 002, 003.
+func (r *yamlReader) each(n, stepNode *yamlNode) (values []valueSpec) {
+	from, to, _ := strings.Cut(n.text, "..")
+	from, to = strings.TrimSpace(from), strings.TrimSpace(to)
+	first, last, ok := rangeEnds(from, to)
+	if !ok || expr.Compare(first, last) > 0 {
+		r.fault(n.pos, "each needs a range of numbers or dates, the lesser first").Hint("write it like 1..5, 0.1..0.5 or 2024-01-01..2024-01-07")
+		return nil
+	}
+	step := expr.IntValue(1)
+	if scale := max(first.Scale, last.Scale); scale > 0 {
+		step = expr.DecimalValue(1, int(scale))
+	}
+	if stepNode != nil {
+		if step, ok = exactNumber(stepNode.text); !ok || step.Float() <= 0 || first.Kind == expr.Date && step.Kind != expr.Int {
+			r.fault(stepNode.pos, "step must be a number above 0, and whole days between dates")
+			return nil
+		}
+	}
+	var err error
+	for v := first; err == nil && expr.Compare(v, last) <= 0; v, err = expr.Arith(expr.Portable, expr.Add, v, step) {
+		if !r.expand(n.word) {
+			return nil
+		}
+		text := v.String()
+		if v.Kind == expr.Int && from[0] == '0' {
+			text = fmt.Sprintf("%0*d", len(from), v.N)
+		}
+		values = append(values, valueSpec{word: word{text, n.pos}})
+	}
+	return values
+}
+
+func rangeEnds(from, to string) (first, last expr.Value, ok bool) {
+	first, okFirst := exactNumber(from)
+	last, okLast := exactNumber(to)
+	if okFirst && okLast {
+		return first, last, true
+	}
+	first, errFirst := dateType.Parse(from)
+	last, errLast := dateType.Parse(to)
+	return first, last, errFirst == nil && errLast == nil
+}
+
+// exactNumber reads a number of everyday size, written without an exponent.
+func exactNumber(text string) (expr.Value, bool) {
+	const mostDigits = 40
+	v, ok := expr.ParseNumber(text)
+	return v, ok && v.Kind != expr.Float && len(text) <= mostDigits && !strings.ContainsAny(text, "eE")
+}
+
+// distances reads a relation's distances: a list, or a sequence that swings up and down.
+func (r *yamlReader) distances(n *yamlNode) (values []valueSpec) {
+	if n != nil && n.kind == yamlMap {
+		return r.vibration(n)
+	}
+	for _, item := range items(n) {
+		for _, v := range r.values(item) {
+			if v.form == literalForm {
+				values = append(values, v)
+			} else {
+				r.fault(v.pos, "a distance must be a number")
+			}
+		}
+	}
+	return values
+}
+
+// vibration lists start, and then alternately up more and down less, until there are count values.
+func (r *yamlReader) vibration(n *yamlNode) (values []valueSpec) {
+	f := r.fields(n, "distances", vibrationKeys)
+	number := map[string]expr.Value{}
+	for _, key := range vibrationKeys {
+		if f[key] == nil {
+			r.fault(n.pos, "distances lacks %s", key).Hint("write it like {start: 8, up: 8, down: 5, count: 4}, or as a list")
+			return nil
+		}
+		v, ok := exactNumber(f[key].text)
+		if !ok || v.Float() < 0 {
+			r.fault(f[key].pos, "%s must be a number that is not negative", key)
+			return nil
+		}
+		number[key] = v
+	}
+	if expr.Compare(number["up"], number["down"]) <= 0 {
+		r.fault(f["up"].pos, "up must be greater than down, so that the distances grow")
+		return nil
+	}
+	count, _ := r.count(f["count"], "count", 1, maxExpanded)
+	seen := map[string]bool{}
+	var err error
+	for i, v := int64(0), number["start"]; i < count && err == nil && r.expand(n.word); i++ {
+		// A swing may come back to an earlier distance, which is still one value.
+		if text := v.String(); !seen[text] {
+			seen[text], values = true, append(values, valueSpec{word: word{text, f["start"].pos}})
+		}
+		if i%2 == 0 {
+			v, err = expr.Arith(expr.Portable, expr.Add, v, number["up"])
+		} else {
+			v, err = expr.Arith(expr.Portable, expr.Sub, v, number["down"])
+		}
+	}
+	if err != nil {
+		r.fault(n.pos, "the distances grow too large: %v", err)
+	}
+	return values
+}
