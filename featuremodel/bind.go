@@ -39,6 +39,7 @@ func newBinder(s *spec, opts Options) *binder {
 		model: &Model{
 			Schema:   opts.Schema,
 			Strength: cmp.Or(opts.Strength, s.strength, defaultStrength),
+			Notes:    s.notes,
 			Along:    map[*schema.Table]bool{},
 			Fillers:  map[*schema.Table]*Tree{},
 			Guarded:  map[*schema.ForeignKey]bool{},

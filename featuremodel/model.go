@@ -30,6 +30,8 @@ type Model struct {
 	Guarded map[*schema.ForeignKey]bool
 	Fill    map[*schema.Column]*Fill
 	Rows    map[*schema.Table]int64
+	// Notes are what the file's reader has to say about parts that it passed over.
+	Notes []string
 }
 
 // Tree is the shape of a record, with the features and constraints that apply to it.
@@ -116,6 +118,8 @@ type Value struct {
 	Exact   bool
 	Weight  int      // a preference where coverage leaves the choice free; 0 means 1
 	Aliases []string // other spellings, written in turn
+	// Negative marks a value that is out of range on purpose, as PICT's ~ does.
+	Negative bool
 }
 
 // Relation is a comparison whose feature's values are distances between its sides. Where the
@@ -143,6 +147,10 @@ type Constraint struct {
 	// Clauses is the form for Boolean models too large for expressions: each clause has a true literal.
 	Clauses [][]Literal
 }
+
+// Aux as a Literal's Feature makes its Value the number of an auxiliary variable, which belongs to
+// that one Constraint. Only a model without a schema has them.
+const Aux = -1
 
 // Literal says that a feature has, or does not have, one of its values.
 type Literal struct {

@@ -19,6 +19,7 @@ type spec struct {
 	constraints []*Constraint
 	groups      []groupSpec
 	require     []requireSpec
+	notes       []string
 
 	roles      []roleSpec
 	references []referenceSpec
@@ -89,6 +90,7 @@ type valueSpec struct {
 	label    string // of a scenario's condition
 	weight   int
 	aliases  []string
+	negative bool
 }
 
 // groupSpec asks for its own strength among some features, named as Feature.Name has them.

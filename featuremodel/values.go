@@ -48,7 +48,7 @@ func (b *binder) bindValues(d *declared, specs []valueSpec) []Value {
 }
 
 func (b *binder) bindValue(s subject, spec *valueSpec) (Value, bool) {
-	v := Value{Label: spec.text, Pos: spec.pos, Weight: spec.weight, Aliases: spec.aliases}
+	v := Value{Label: spec.text, Pos: spec.pos, Weight: spec.weight, Aliases: spec.aliases, Negative: spec.negative}
 	switch spec.form {
 	case literalForm, nullForm:
 		literal, ok := b.literal(s, spec)
