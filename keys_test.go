@@ -1,0 +1,120 @@
+package twdb_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/twdb/twdb"
+	"github.com/twdb/twdb/internal/testdb"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// load populates db from a schema and, unless it is empty, a features file. A second run must add nothing.
+func load(t *testing.T, db *testdb.DB, ddl, features string) *twdb.Summary {
+	t.Helper()
+	opts := twdb.Options{Schema: tempFile(t, "schema.sql", ddl), DB: db.URL}
+	if features != "" {
+		opts.Features = tempFile(t, "features.yaml", features)
+	}
+	summary := populated(t, opts)
+	addsNothing(t, opts)
+	return summary
+}
+
+func TestFeatureOnAKeySharesItsRow(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		const features = `
+features:
+  countries: {code: [BR, DE, NO], in_eu: [0, 1]}
+  orders: {status: [new, paid]}`
+		summary := load(t, db, `
+CREATE TABLE countries (code char(2) PRIMARY KEY, in_eu integer NOT NULL);
+CREATE TABLE orders (id integer PRIMARY KEY, status varchar(9) NOT NULL, country char(2) NOT NULL,
+  FOREIGN KEY (country) REFERENCES countries (code));`, features)
+		// Of 6 + 6 + 4 pairs, each country lacks the other side of in_eu.
+		if want := (twdb.Tuples{Valid: 16, Covered: 13, Blocked: 3}); summary.Tuples != want {
+			t.Errorf("tuples: %+v, want %+v", summary.Tuples, want)
+		}
+		if len(summary.Blocked) != 1 || !strings.Contains(summary.Blocked[0].Cause, "countries (code)") {
+			t.Errorf("causes: %+v", summary.Blocked)
+		}
+		wantRows(t, db, "SELECT count(*) FROM countries", "3")
+		wantRows(t, db, "SELECT count(*) FROM orders", "6")
+		measured, err := twdb.Measure(t.Context(), twdb.Options{DB: db.URL, Features: tempFile(t, "features.yaml", features)})
+		if err != nil || measured.Tuples != summary.Tuples {
+			t.Errorf("measured %+v, %v", measured, err)
+		}
+	})
+}
+
+func TestTableOfOneRow(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		summary := load(t, db, `
+CREATE TABLE settings (id integer PRIMARY KEY CHECK (id = 1), motto varchar(20), logo varchar(20));
+CREATE TABLE pages (id integer PRIMARY KEY, settings_id integer NOT NULL, title varchar(20), body varchar(20),
+  FOREIGN KEY (settings_id) REFERENCES settings (id));`, "")
+		if summary.Tuples.Blocked == 0 {
+			t.Errorf("tuples: %+v", summary.Tuples)
+		}
+		wantRows(t, db, "SELECT count(*) FROM (SELECT DISTINCT title IS NULL AS a, body IS NULL AS b FROM pages) AS pairs", "4")
+	})
+}
+
+func TestPartialKeyBlocksOnlyItsRows(t *testing.T) {
+	db := testdb.New(t, expr.Postgres)
+	summary := load(t, db, `
+CREATE TABLE themes (id serial PRIMARY KEY, is_default boolean NOT NULL, dark boolean NOT NULL, note text);
+CREATE UNIQUE INDEX ON themes (is_default) WHERE is_default;`, "")
+	if want := (twdb.Tuples{Valid: 12, Covered: 10, Blocked: 2}); summary.Tuples != want {
+		t.Errorf("tuples: %+v, want %+v", summary.Tuples, want)
+	}
+}
+
+func TestKeysOnExpressionsAndRanges(t *testing.T) {
+	db := testdb.New(t, expr.Postgres)
+	summary := load(t, db, `
+CREATE EXTENSION btree_gist;
+CREATE TABLE rooms (id serial PRIMARY KEY, name text NOT NULL, a boolean, b boolean);
+CREATE UNIQUE INDEX ON rooms (lower(left(name, 1)));
+CREATE TABLE stays (room integer NOT NULL REFERENCES rooms, starts date NOT NULL, ends date NOT NULL, paid boolean,
+  CHECK (starts < ends), EXCLUDE USING gist (room WITH =, daterange(starts, ends) WITH &&));`, "")
+	if summary.Tuples.Covered != summary.Tuples.Valid || summary.Tuples.Undecided > 0 {
+		t.Errorf("tuples: %+v", summary.Tuples)
+	}
+}
+
+func TestReferencesKeepOneOwnerAndDiffer(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		load(t, db, `
+CREATE TABLE customers (id integer PRIMARY KEY, tier integer NOT NULL);
+CREATE TABLE addresses (id integer PRIMARY KEY, customer_id integer NOT NULL, FOREIGN KEY (customer_id) REFERENCES customers (id));
+CREATE TABLE orders (id integer PRIMARY KEY, status integer NOT NULL, customer_id integer NOT NULL,
+  billing integer NOT NULL, shipping integer NOT NULL, FOREIGN KEY (customer_id) REFERENCES customers (id),
+  FOREIGN KEY (billing) REFERENCES addresses (id), FOREIGN KEY (shipping) REFERENCES addresses (id));`,
+			"features: {customers: {tier: [1, 2, 3]}, orders: {status: [1, 2]}}")
+		wantNone(t, db, "orders WHERE billing = shipping")
+		wantNone(t, db, "orders o JOIN addresses a ON a.id IN (o.billing, o.shipping) WHERE a.customer_id <> o.customer_id")
+	})
+}
+
+func TestChildrenShareParentRows(t *testing.T) {
+	ddl := "CREATE TABLE users (id integer PRIMARY KEY, a text, b text, c text, d text);"
+	for _, name := range strings.Fields("posts likes files notes") {
+		ddl += "CREATE TABLE " + name + " (id integer PRIMARY KEY, user_id integer NOT NULL REFERENCES users, x text, y text);"
+	}
+	if rows := load(t, testdb.New(t, expr.SQLite), ddl, "").Tables; rows["users"] > 6 {
+		t.Errorf("rows: %v", rows)
+	}
+}
+
+func TestKeysBeyondTheSample(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		db.Exec("CREATE TABLE tags (id integer PRIMARY KEY, code integer NOT NULL UNIQUE, kind integer NOT NULL)")
+		populated(t, twdb.Options{DB: db.URL, Rows: []string{"3000"}})
+		db.Exec("UPDATE tags SET code = -code, kind = 1; UPDATE tags SET code = 7 WHERE id = 3000")
+		summary := populated(t, twdb.Options{DB: db.URL, Features: tempFile(t, "f.yaml", "features: {tags: {code: [7, {min: 100}], kind: [1, 2]}}")})
+		if want := (twdb.Tuples{Valid: 4, Covered: 3, Blocked: 1}); summary.Tuples != want {
+			t.Errorf("tuples: %+v, want %+v", summary.Tuples, want)
+		}
+	})
+}
