@@ -40,6 +40,7 @@ type engine struct {
 	settings         []string // beyond sqlgen.Session: how values are sent back, and how long a lock is waited for
 	begin, beginRead string
 	lock             []string // the last returns 1 once no other run writes to the database
+	wideZero         string   // starts a sum that must have 64 bits
 	dropOptions      string   // for DROP DATABASE, so that a client left connected does not keep it
 }
 

@@ -21,6 +21,7 @@ import (
 var mysqlEngine = engine{
 	begin:     "START TRANSACTION",
 	beginRead: "START TRANSACTION READ ONLY, WITH CONSISTENT SNAPSHOT",
+	wideZero:  "0",
 	settings: []string{
 		"SET SESSION div_precision_increment = 30, sql_select_limit = 18446744073709551615, sql_big_selects = 1," +
 			" sql_auto_is_null = 0, sql_quote_show_create = 1, autocommit = 1, lock_wait_timeout = 10, innodb_lock_wait_timeout = 10",

@@ -19,6 +19,7 @@ var postgresEngine = engine{
 	// Under a stricter level, rows that an earlier run committed while this one waited would be unseen.
 	begin:     "BEGIN ISOLATION LEVEL READ COMMITTED",
 	beginRead: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+	wideZero:  "0::bigint",
 	settings: []string{
 		"SET DateStyle = 'ISO'", "SET bytea_output = 'hex'", "SET extra_float_digits = 3",
 		// Compiling a query of many CASEs takes longer than running it.

@@ -16,6 +16,7 @@ import (
 var sqliteEngine = engine{
 	begin:     "BEGIN IMMEDIATE",
 	beginRead: "BEGIN",
+	wideZero:  "0",
 	// The first read of a file that is not a database fails here, where the error can name it.
 	settings: []string{"PRAGMA cache_size = -32768", "SELECT count(*) FROM sqlite_schema"},
 }

@@ -23,26 +23,11 @@ const (
 func (p *Plan) knot(rows []*Row) []Statement {
 	switch p.dialect {
 	case expr.Postgres:
-		return postgresKnot(p, rows)
+		return []Statement{{SQL: together(p.inserts(rows, math.MaxInt, math.MaxInt)), Inserts: rows}}
 	case expr.MySQL:
 		return mysqlKnot(p, rows)
 	}
 	return append([]Statement{{SQL: SuspendSQLite, Suspends: true}}, p.inserts(rows, maxStatementRows, maxStatementBytes)...)
-}
-
-// postgresKnot makes one statement of all the INSERTs, since references are checked at its end.
-func postgresKnot(p *Plan, rows []*Row) []Statement {
-	inserts := p.inserts(rows, math.MaxInt, math.MaxInt)
-	last := len(inserts) - 1
-	parts := make([]string, last)
-	for i := range parts {
-		parts[i] = fmt.Sprintf("cycle_%d AS (%s\n)", i+1, inserts[i].SQL)
-	}
-	sql := inserts[last].SQL
-	if last > 0 {
-		sql = "WITH " + strings.Join(parts, ", ") + " " + sql
-	}
-	return []Statement{{SQL: sql, Inserts: rows}}
 }
 
 // mysqlKnot does the engine's checking itself. Outside a stored program MySQL cannot raise an error
