@@ -1,2 +1,153 @@
 // Package sqlite reads SQLite's DDL, and the expressions of the features file.
 package sqlite
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/sqlc-dev/meyer/ast"
+	"github.com/sqlc-dev/meyer/parser"
+
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/schema/internal/build"
+	"github.com/twdb/twdb/schema/internal/script"
+)
+
+// Read returns the schema that the script leaves behind.
+func Read(s schema.Script) (*schema.Schema, error) {
+	r := &reader{virtual: map[string]bool{}}
+	r.Builder = build.New(build.Dialect{Dialect: expr.SQLite, Statement: r.statement, Resolve: resolve})
+	return r.Read(s)
+}
+
+type reader struct {
+	*build.Builder
+	converter
+	virtual     map[string]bool // the virtual tables, in lower case
+	legacyAlter bool            // PRAGMA legacy_alter_table
+	foreignKeys bool            // PRAGMA foreign_keys
+}
+
+func resolve(parts script.Tokens) build.Name { return build.Name{Name: parts[len(parts)-1].Value()} }
+
+func nameOf(n *ast.QualifiedName) build.Name { return build.Name{Name: n.Name.Name} }
+
+func (r *reader) statement(s *script.Statement) {
+	head := s.Tokens.Head()
+	switch {
+	case build.Outside(head) || attached(head):
+		r.LeaveOut()
+	case build.Inert(head) || head.Verb == "select":
+	case head.Verb == "pragma":
+		r.pragma(head.Rest.Skip("main", "."))
+	case r.Parsable():
+		r.text = s.Text
+		node, err := parser.Options{UpdateDeleteLimit: true}.ParseStatement(s.Text)
+		if syntax := (*parser.Error)(nil); errors.As(err, &syntax) {
+			r.NotUnderstood(syntax.Offset, "%s", syntax.Message)
+		} else if r.apply(node, head) {
+			r.Keep()
+		}
+	}
+}
+
+// attached reports whether the statement is about an object in an attached database.
+func attached(head script.Head) bool {
+	rest := head.Rest
+	if rest.Starts("or") {
+		rest = rest.From(2)
+	}
+	name, _ := rest.Skip("into").Skip("from").Name()
+	return head.Verb != "select" && len(name) == 2 && !slices.Contains([]string{"main", "temp"}, strings.ToLower(name[0].Value()))
+}
+
+// pragma keeps the pragmas that later statements depend on, and those that are stored in the file.
+func (r *reader) pragma(tokens script.Tokens) {
+	on := slices.Contains([]string{"on", "1", "true", "yes"}, strings.ToLower(tokens.At(2).Value()))
+	switch name := strings.ToLower(tokens.At(0).Value()); {
+	case len(tokens) < 3:
+		return
+	case name == "legacy_alter_table":
+		r.legacyAlter = on
+	case name == "foreign_keys":
+		r.foreignKeys = on
+	case name != "user_version" && name != "application_id":
+		return
+	}
+	r.Keep()
+}
+
+// apply reports whether the statement is one to run.
+func (r *reader) apply(node ast.Stmt, head script.Head) bool {
+	switch n := node.(type) {
+	case *ast.CreateTableStmt:
+		return r.createTable(n)
+	case *ast.AlterTableStmt:
+		r.alterTable(n)
+	case *ast.CreateIndexStmt:
+		r.createIndex(n)
+	case *ast.CreateTriggerStmt:
+		r.createTrigger(n)
+	case *ast.CreateViewStmt:
+		r.SetOther(nameOf(n.Name), true)
+	case *ast.CreateVirtualTableStmt:
+		r.SetOther(nameOf(n.Name), true)
+		r.virtual[strings.ToLower(n.Name.Name.Name)] = true
+	case *ast.DropTableStmt:
+		r.SetOther(nameOf(n.Name), false)
+		delete(r.virtual, strings.ToLower(n.Name.Name.Name))
+		if t := r.Find(nameOf(n.Name)); t != nil {
+			t.Drop(false)
+		}
+	case *ast.DropIndexStmt:
+		if t := r.IndexOwner(nameOf(n.Name)); t != nil {
+			t.DropIndex(n.Name.Name.Name)
+		}
+	case *ast.DropTriggerStmt:
+		r.DropTrigger(n.Name.Name.Name)
+	case *ast.DropViewStmt:
+		r.SetOther(nameOf(n.Name), false)
+	case *ast.InsertStmt:
+		return r.insert(n, head)
+	case *ast.UpdateStmt:
+		return r.update(n)
+	case *ast.DeleteStmt:
+		return r.delete(n)
+	case *ast.SelectStmt:
+		return false
+	default:
+		r.Unknown()
+	}
+	return true
+}
+
+// shadowSuffixes end the names of the tables that FTS, R*Tree and sqlite-vec keep their data in.
+var shadowSuffixes = []string{
+	"_data", "_idx", "_content", "_docsize", "_config", "_segments", "_segdir", "_stat", "_node", "_parent", "_rowid",
+	"_info", "_chunks", "_rowids", "_vector_chunks00",
+}
+
+// internal reports whether the table is SQLite's own or a virtual table's. Dumps create and fill
+// those, which the engine would refuse.
+func (r *reader) internal(n build.Name) bool {
+	name := strings.ToLower(n.Name)
+	return strings.HasPrefix(name, "sqlite_") || slices.ContainsFunc(shadowSuffixes, func(suffix string) bool {
+		owner, ok := strings.CutSuffix(name, suffix)
+		return ok && r.virtual[owner]
+	}) && r.Find(n) == nil
+}
+
+func (r *reader) createTrigger(n *ast.CreateTriggerStmt) {
+	t := r.Need(nameOf(n.Table))
+	if t == nil || n.Temp {
+		return
+	}
+	tokens := r.Current.Tokens
+	body := tokens.From(tokens.Find("begin") + 1)
+	t.AddTrigger(&build.Trigger{Effects: body.Effects(), Trigger: schema.Trigger{
+		Name: n.Name.Name.Name, Pos: r.Current.Pos,
+		OnInsert: n.Event == "INSERT", OnUpdate: n.Event == "UPDATE", OnDelete: n.Event == "DELETE",
+	}})
+}

@@ -1,0 +1,44 @@
+package build
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/schema"
+)
+
+// bookkeepingNames are the tables in which migration tools record their progress.
+var bookkeepingNames = []string{
+	"schema_migrations", "schema_migration", "ar_internal_metadata", "data_migrations", // Rails, Ecto, dbmate, golang-migrate, Pop
+	"flyway_schema_history", "databasechangelog", "databasechangeloglock", "schemaversions", "versioninfo",
+	"_prisma_migrations", "__drizzle_migrations", "sequelizemeta", "sequelizedata", "typeorm_metadata",
+	"knex_migrations", "knex_migrations_lock", "kysely_migration", "kysely_migration_lock", "mikro_orm_migrations",
+	"pgmigrations", "adonis_schema", "adonis_schema_versions", "d1_migrations",
+	"goose_db_version", "gorp_migrations", "atlas_schema_revisions", "bun_migrations", "bun_migration_locks",
+	"django_migrations", "south_migrationhistory", "alembic_version", "aerich", "_yoyo_migration", "_yoyo_log",
+	"_yoyo_version", "yoyo_lock", "__efmigrationshistory", "__efmigrationslock", "__migrationhistory",
+	"__diesel_schema_migrations", "_sqlx_migrations", "seaql_migrations", "refinery_schema_history",
+	"doctrine_migration_versions", "migration_versions", "phinxlog", "play_evolutions", "_fluent_migrations",
+	"spatial_ref_sys", // PostGIS's own
+}
+
+// isBookkeeping reports whether t is a migration tool's. A name that an application might also
+// choose counts only where the table is shaped like such a record.
+func isBookkeeping(t *schema.Table) bool {
+	name := strings.ToLower(t.Name)
+	if slices.Contains(bookkeepingNames, name) || t.Namespace == "graphile_migrate" {
+		return true
+	}
+	name = strings.TrimSuffix(name, "s")
+	has := func(columns ...string) bool {
+		return slices.ContainsFunc(columns, func(column string) bool { return t.Column(column) != nil })
+	}
+	switch {
+	case name == "schema_version" || name == "schema_info" || strings.HasSuffix(name, "migration_history"):
+		return len(t.Columns) <= 10
+	case name == "migration" || strings.HasSuffix(name, "_migration"):
+		return len(t.Columns) <= 6 && (has("version", "migration", "batch", "schema_version", "applied_at", "executed_at", "run_on") ||
+			name == "migration" && (len(t.Columns) <= 2 || has("timestamp", "ts", "hash", "checksum")))
+	}
+	return false
+}

@@ -1,0 +1,191 @@
+// Package build is what the three DDL readers share. A reader turns each statement into calls on
+// a Builder, which keeps the tables as the statements so far have left them, with expressions and
+// references still by name. At the end it binds the names.
+package build
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/schema/internal/script"
+)
+
+// maxErrors is where reading stops: a file with more is in another dialect, or is not SQL.
+const maxErrors = 20
+
+// Name names a table or another object. The default namespace is empty.
+type Name struct{ Namespace, Name string }
+
+func (n Name) String() string { return strings.TrimPrefix(n.Namespace+"."+n.Name, ".") }
+
+// Dialect is what a reader supplies.
+type Dialect struct {
+	Dialect expr.Dialect
+	// Statement applies one SQL statement.
+	Statement func(*script.Statement)
+	// Resolve returns the name that a dotted name in the body of a trigger or routine means.
+	Resolve func(parts script.Tokens) Name
+}
+
+// Builder holds a schema while its DDL is applied.
+type Builder struct {
+	// Current is the statement being applied.
+	Current *script.Statement
+	// Tentative is set for statements that run only if a condition holds. Such conditions nearly
+	// always ask whether the statement would work, so one that would not is passed over.
+	Tentative bool
+	// KeepZero is MySQL's NO_AUTO_VALUE_ON_ZERO.
+	KeepZero bool
+
+	reader    Dialect
+	catalogue bool
+	result    schema.Schema
+	errs      []error
+	misread   bool // a statement was not understood, so a missing object may be no fault of its own
+
+	tables   map[Name][]*Table // by folded name
+	formerly map[Name]*Table   // renamed tables, by their old names
+	others   map[Name]bool     // views and virtual tables, by folded name
+	indexes  map[Name]*Table   // by folded name
+	incoming map[Name][]*Reference
+	routines map[Name]*Routine
+	triggers map[Name]*Table // by folded name
+	created  map[object]bool
+
+	copied, scanned int // the work spent on seeds
+}
+
+// New returns an empty Builder.
+func New(reader Dialect) *Builder {
+	return &Builder{
+		reader: reader, result: schema.Schema{Dialect: reader.Dialect},
+		tables: map[Name][]*Table{}, formerly: map[Name]*Table{}, others: map[Name]bool{}, indexes: map[Name]*Table{},
+		incoming: map[Name][]*Reference{}, routines: map[Name]*Routine{}, triggers: map[Name]*Table{}, created: map[object]bool{},
+	}
+}
+
+// Read applies every statement of the script and returns the schema, or all the errors.
+func (b *Builder) Read(s schema.Script) (*schema.Schema, error) {
+	b.catalogue = s.Catalogue
+	for _, source := range s.Sources {
+		for statement, err := range script.Split(source, b.reader.Dialect) {
+			b.Current = statement
+			switch {
+			case err != nil:
+				b.errs, b.misread = append(b.errs, err), true
+			case statement.Command != "":
+				b.command(statement)
+			default:
+				b.reader.Statement(statement)
+			}
+			if len(b.errs) >= maxErrors {
+				return nil, errors.Join(b.errs[:maxErrors]...)
+			}
+		}
+	}
+	b.finish()
+	if len(b.errs) > 0 {
+		return nil, errors.Join(b.errs[:min(len(b.errs), maxErrors)]...)
+	}
+	return &b.result, nil
+}
+
+// Fail records a fault in the current statement.
+func (b *Builder) Fail(format string, args ...any) *diag.Error {
+	return b.failAt(b.Current.Pos, format, args...)
+}
+
+func (b *Builder) failAt(at diag.Pos, format string, args ...any) *diag.Error {
+	err := diag.Errorf(at, format, args...)
+	if !b.Tentative && !b.misread {
+		b.errs = append(b.errs, err)
+	}
+	return err
+}
+
+// NotUnderstood records that the current statement can affect rows, and that twdb cannot tell how.
+func (b *Builder) NotUnderstood(offset int, format string, args ...any) {
+	err := diag.Errorf(b.Current.PosAt(offset), format, args...)
+	if !b.catalogue {
+		err = err.Hint("the schema is being read as %s; --dialect chooses another", b.reader.Dialect).
+			Hint("if the engine accepts this statement, migrate a database first and use --db without --schema")
+	}
+	b.errs, b.misread = append(b.errs, err), true
+}
+
+// NeedsEngine records that the current statement changes tables in a way that only running it shows.
+func (b *Builder) NeedsEngine(offset int, reason string) {
+	b.NotUnderstood(offset, "%s, which twdb cannot follow", reason)
+}
+
+// Unknown records that the current statement is of no kind that twdb knows.
+func (b *Builder) Unknown() {
+	start, end := b.Current.Tokens[:min(3, len(b.Current.Tokens))].Span()
+	b.NotUnderstood(start, "twdb does not know the statement that begins %.60q", b.Current.Text[start:end])
+}
+
+// Parsable reports whether the current statement is within the limits on expressions.
+func (b *Builder) Parsable() bool {
+	err := CheckDepth(b.Current.Tokens, b.Current.Pos)
+	if err != nil {
+		b.errs, b.misread = append(b.errs, err), true
+	}
+	return err == nil
+}
+
+// fold returns the form of a name under which the engine looks it up.
+func (b *Builder) fold(n Name) Name {
+	if b.reader.Dialect != expr.Postgres {
+		n.Name = strings.ToLower(n.Name)
+	}
+	return n
+}
+
+// same reports whether two names of columns, constraints or triggers are one.
+func (b *Builder) same(x, y string) bool {
+	return x == y || b.reader.Dialect != expr.Postgres && strings.EqualFold(x, y)
+}
+
+// Find returns the table, or nil. MySQL's table names are case-sensitive only on some systems, so
+// there the exact name is preferred and another case will do.
+func (b *Builder) Find(n Name) *Table {
+	candidates := b.tables[b.fold(n)]
+	if i := slices.IndexFunc(candidates, func(t *Table) bool { return t.Name == n }); i >= 0 {
+		return candidates[i]
+	}
+	if len(candidates) > 0 {
+		return candidates[0]
+	}
+	return nil
+}
+
+// Need returns the table. Where there is none it returns nil, and fails unless the name is a view's.
+func (b *Builder) Need(n Name) *Table {
+	t := b.Find(n)
+	if t == nil && !b.IsOther(n) {
+		b.suggestTable(b.Fail("there is no table %s at this point in the schema", n), n)
+	}
+	return t
+}
+
+func (b *Builder) suggestTable(err *diag.Error, n Name) {
+	if b.Tentative || b.misread || len(b.errs) > maxErrors {
+		return
+	}
+	var names []string
+	for _, t := range b.Tables() {
+		names = append(names, t.Name.String())
+	}
+	_ = err.Suggest(n.String(), names)
+}
+
+// SetOther records whether the name is that of a view, a virtual table or some other relation
+// that twdb does not fill.
+func (b *Builder) SetOther(n Name, exists bool) { b.others[b.fold(n)] = exists }
+
+// IsOther reports what SetOther recorded.
+func (b *Builder) IsOther(n Name) bool { return b.others[b.fold(n)] }

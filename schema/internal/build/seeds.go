@@ -1,0 +1,325 @@
+package build
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// seeds are the rows that the DDL has put in a table. Where it is not clear whether a row is there,
+// it is kept and the table is marked incomplete.
+type seeds struct {
+	rows       []schema.Row
+	incomplete bool
+	byKey      map[keyValue]int // row indexes; built when an INSERT first asks about conflicts
+}
+
+type keyValue struct {
+	key    *schema.Key
+	values string
+}
+
+// Conflict is what an INSERT does with a row whose key is taken.
+type Conflict uint8
+
+// The ways to handle a conflict.
+const (
+	Abort Conflict = iota
+	Ignore
+	Replace
+	Merge // DO UPDATE, ON DUPLICATE KEY UPDATE
+)
+
+// Assignment is one SET of an UPDATE.
+type Assignment struct {
+	Column string
+	Value  *expr.Expr
+}
+
+var unknown = expr.Value{Kind: expr.Unknown}
+
+// Empty reports whether the table is known to hold no rows.
+func (t *Table) Empty() bool { return len(t.rows) == 0 && !t.incomplete }
+
+// evaluator returns a function that computes e for a row of t, which may be nil for neither.
+func (b *Builder) evaluator(t *Table, e *expr.Expr) func(schema.Row) expr.Value {
+	switch {
+	case e == nil:
+		return func(schema.Row) expr.Value { return expr.BoolValue(true) }
+	case e.Op == expr.Literal:
+		return func(schema.Row) expr.Value { return e.Value }
+	}
+	bound, missing := b.bind(t, e)
+	env := expr.Env{Dialect: b.reader.Dialect, Rows: make([][]expr.Value, 1)}
+	return func(row schema.Row) expr.Value {
+		if missing != "" {
+			return unknown
+		}
+		env.Rows[0] = row
+		v, err := env.Eval(bound)
+		if err != nil {
+			return unknown
+		}
+		return v
+	}
+}
+
+// Value computes a constant. It is Unknown where twdb cannot.
+func (b *Builder) Value(e *expr.Expr) expr.Value {
+	if e.Op == expr.Literal {
+		return e.Value
+	}
+	return b.evaluator(nil, e)(nil)
+}
+
+// store returns what the column holds when it is assigned v.
+func (t *Table) store(c *Column, v expr.Value) expr.Value {
+	d := t.b.reader.Dialect
+	counts := c.Counter != nil && d != expr.Postgres // NULL, and MySQL's 0, ask for the next number
+	if v.Kind == expr.Default || counts && (v.IsNull() || d == expr.MySQL && v == expr.IntValue(0) && !t.b.KeepZero) {
+		v = t.defaultValue(c)
+	}
+	if v.IsNull() || v.Kind == expr.Unknown {
+		return v
+	}
+	v, err := c.Type.Store(d, v)
+	if err != nil {
+		return unknown
+	}
+	if counts && v.Kind == expr.Int {
+		c.Counter.Next = max(c.Counter.Next, v.N+1)
+	}
+	return v
+}
+
+func (t *Table) defaultValue(c *Column) expr.Value {
+	if c.Counter != nil {
+		c.Counter.Next += c.Counter.Step
+		return expr.IntValue(c.Counter.Next - c.Counter.Step)
+	}
+	switch e := c.defaultExpr(); {
+	case e != nil:
+		return t.b.Value(e)
+	case c.NotNull:
+		return unknown
+	}
+	return expr.Value{}
+}
+
+func (c *Column) defaultExpr() *expr.Expr {
+	e := c.Default
+	for d := c.Domain; e == nil && d != nil; d = d.Base {
+		e = d.Default
+	}
+	return e
+}
+
+func (t *Table) widenSeeds(c *Column) {
+	for i, row := range t.rows {
+		t.rows[i] = append(row, t.store(c, expr.Value{Kind: expr.Default}))
+	}
+}
+
+// Retype gives c another type, and converts its seeds through using, if that is not nil.
+func (t *Table) Retype(c *Column, to *expr.Type, using *expr.Expr) {
+	if using == nil {
+		using = Ref(c.Name)
+	}
+	convert := t.b.evaluator(t, using)
+	c.Type, t.byKey = to, nil
+	for _, row := range t.rows {
+		row[c.Index] = t.store(c, convert(row))
+	}
+}
+
+// Targets returns the named columns, or for no names all that an INSERT fills. It is nil if one is missing.
+func (t *Table) Targets(names []string) []*Column {
+	columns := []*Column{}
+	for _, name := range names {
+		columns = append(columns, t.Need(name))
+	}
+	if slices.Contains(columns, nil) {
+		return nil
+	}
+	if len(names) == 0 {
+		return slices.DeleteFunc(append(columns, t.Columns...), func(c *Column) bool {
+			return c.Generated != nil && t.b.reader.Dialect == expr.SQLite
+		})
+	}
+	return columns
+}
+
+// Insert adds rows of constants.
+func (t *Table) Insert(names []string, rows [][]*expr.Expr, conflict Conflict) {
+	values := make([][]expr.Value, len(rows))
+	for i, row := range rows {
+		for _, e := range row {
+			values[i] = append(values[i], t.b.Value(e))
+		}
+	}
+	t.InsertValues(t.Targets(names), values, conflict)
+}
+
+// InsertValues adds rows that give values for the first so many of the columns, which may be nil.
+func (t *Table) InsertValues(columns []*Column, rows [][]expr.Value, conflict Conflict) {
+	if columns == nil || len(rows) == 0 || t.opaque != nil {
+		return
+	}
+	for _, values := range rows {
+		if len(values) > len(columns) {
+			_ = t.b.Fail("a row has %d values for %d columns of %s", len(values), len(columns), t.Name)
+			return
+		}
+		row := slices.Repeat(schema.Row{{Kind: expr.Default}}, len(t.Columns))
+		for i, v := range values {
+			row[columns[i].Index] = v
+		}
+		for i, c := range t.Columns {
+			row[i] = t.store(c, row[i])
+		}
+		t.add(row, conflict)
+	}
+	t.incomplete = t.incomplete || t.b.Tentative
+	t.fire(func(trigger *Trigger) bool { return trigger.OnInsert })
+}
+
+func (t *Table) add(row schema.Row, conflict Conflict) {
+	if conflict == Abort && t.byKey == nil {
+		t.rows = append(t.rows, row)
+		return
+	}
+	if t.byKey == nil {
+		t.byKey = map[keyValue]int{}
+		for i := range t.rows {
+			t.index(i)
+		}
+	}
+	for _, key := range t.keyValues(row) {
+		if i, taken := t.byKey[key]; taken && conflict != Abort {
+			if conflict == Replace {
+				t.rows[i] = row
+				t.index(i)
+			}
+			t.incomplete = t.incomplete || conflict == Merge
+			return
+		}
+	}
+	t.rows = append(t.rows, row)
+	t.index(len(t.rows) - 1)
+}
+
+func (t *Table) index(i int) {
+	for _, key := range t.keyValues(t.rows[i]) {
+		t.byKey[key] = i
+	}
+}
+
+// keyValues returns what the row holds in each plain key, where that is known and not NULL.
+func (t *Table) keyValues(row schema.Row) []keyValue {
+	var found []keyValue
+	for _, key := range t.Keys {
+		var texts []string
+		for _, part := range key.Parts {
+			if c := t.Column(part.Expr.Ref.Name); c != nil && !row[c.Index].IsNull() && row[c.Index] != unknown {
+				texts = append(texts, c.collation().Fold(row[c.Index].String()))
+			}
+		}
+		if key.Plain() && len(texts) == len(key.Parts) {
+			found = append(found, keyValue{key, strings.Join(texts, "\x00")})
+		}
+	}
+	return found
+}
+
+func (t *Table) insertUnknown() {
+	if !t.incomplete {
+		t.incomplete = true
+		t.fire(func(trigger *Trigger) bool { return trigger.OnInsert })
+	}
+}
+
+// fire marks the seeds that the table's triggers may change.
+func (t *Table) fire(when func(*Trigger) bool) {
+	for _, trigger := range t.Triggers {
+		if when(trigger) && !trigger.Disabled {
+			t.b.reach(trigger.Effects, trigger.Function).blur()
+		}
+	}
+}
+
+// Update changes the rows for which where, if it is not nil, is true.
+func (t *Table) Update(assignments []Assignment, where *expr.Expr) {
+	if len(t.rows) == 0 || !t.affordable() {
+		return
+	}
+	var names []string
+	var computes []func(schema.Row) expr.Value
+	for _, a := range assignments {
+		names, computes = append(names, a.Column), append(computes, t.b.evaluator(t, a.Value))
+	}
+	columns, matches := t.Targets(names), t.b.evaluator(t, where)
+	for i, row := range t.rows {
+		holds := matches(row)
+		if holds != unknown && !holds.IsTrue() {
+			continue
+		}
+		t.rows[i] = slices.Clone(row)
+		for j, c := range columns[:min(len(columns), len(computes))] {
+			v := t.store(c, computes[j](row))
+			if (holds == unknown || t.b.Tentative) && v != row[c.Index] {
+				v = unknown
+			}
+			t.rows[i][c.Index] = v
+		}
+	}
+	t.byKey = nil
+	t.fire(func(trigger *Trigger) bool { return trigger.OnUpdate })
+}
+
+// Delete removes the rows for which where, if it is not nil, is true.
+func (t *Table) Delete(where *expr.Expr) {
+	if where == nil && !t.b.Tentative {
+		t.incomplete = false
+	}
+	if len(t.rows) == 0 || where != nil && !t.affordable() {
+		return
+	}
+	matches, before := t.b.evaluator(t, where), len(t.rows)
+	t.rows = slices.DeleteFunc(t.rows, func(row schema.Row) bool {
+		holds := matches(row)
+		if holds == unknown || t.b.Tentative {
+			t.incomplete = true
+			return false
+		}
+		return holds.IsTrue()
+	})
+	if len(t.rows) == before {
+		return
+	}
+	t.byKey = nil
+	t.fire(func(trigger *Trigger) bool { return trigger.OnDelete })
+	for _, r := range t.incoming() {
+		r.child.incomplete = r.child.incomplete || r.OnDelete != schema.Restrict && len(r.child.rows) > 0
+	}
+}
+
+// Truncate removes every row, and may restart the counters.
+func (t *Table) Truncate(restart bool) {
+	t.Delete(nil)
+	for _, c := range t.Columns {
+		if restart && c.Counter != nil {
+			c.Counter.Next = 1
+		}
+	}
+}
+
+// maxScanned bounds the rows that all UPDATEs and DELETEs together look at, since each scans its table.
+const maxScanned = 20 << 20
+
+func (t *Table) affordable() bool {
+	t.b.scanned += len(t.rows)
+	t.incomplete = t.incomplete || t.b.scanned > maxScanned
+	return t.b.scanned <= maxScanned
+}

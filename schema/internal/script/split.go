@@ -1,0 +1,226 @@
+package script
+
+import (
+	"iter"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// Statement is one statement without its terminator, or one command to the engine's client.
+type Statement struct {
+	Text   string
+	Pos    diag.Pos
+	Tokens Tokens
+	// Command is the lower-case first word of a client command: \connect, .read, source.
+	Command  string
+	CopyData string
+	markers  []Edit
+}
+
+// Code returns Text with the edits overwritten, and with MySQL's versioned comments opened up.
+func (s *Statement) Code(edits ...Edit) string {
+	return Overwrite(s.Text, append(edits, s.markers...))
+}
+
+// PosAt returns the place of an offset in Text.
+func (s *Statement) PosAt(offset int) diag.Pos {
+	return advance(s.Pos, s.Text[:max(0, min(offset, len(s.Text)))])
+}
+
+func advance(at diag.Pos, over string) diag.Pos {
+	if last := strings.LastIndexByte(over, '\n'); last >= 0 {
+		at.Line += strings.Count(over, "\n")
+		at.Column, over = 1, over[last+1:]
+	}
+	at.Column += utf8.RuneCountInString(over)
+	return at
+}
+
+// Split yields the statements of a file. An error is the last thing that it yields.
+func Split(source schema.Source, d expr.Dialect) iter.Seq2[*Statement, error] {
+	return func(yield func(*Statement, error) bool) {
+		s := splitter{lexer: lexer{text: source.Text, dialect: d}, pos: diag.Pos{File: source.Name, Line: 1, Column: 1}}
+		for {
+			statement, err := s.statement()
+			if statement == nil && err == nil || !yield(statement, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+type splitter struct {
+	lexer
+	pos       diag.Pos
+	posOffset int
+}
+
+// place returns the position of an offset that is not before the last one asked for.
+func (s *splitter) place(offset int) diag.Pos {
+	s.pos, s.posOffset = advance(s.pos, s.text[s.posOffset:offset]), offset
+	return s.pos
+}
+
+// statement returns the next statement, or nil at the end.
+func (s *splitter) statement() (*Statement, error) {
+	for {
+		first := s.next()
+		switch {
+		case first.Kind == End:
+			return nil, nil
+		case s.isCommand(first):
+			if command := s.command(first); command != nil {
+				return command, nil
+			}
+		default:
+			if statement, err := s.sql(first); err != nil || len(statement.Tokens) > 0 {
+				return statement, err
+			}
+		}
+	}
+}
+
+func (s *splitter) isCommand(first Token) bool {
+	if s.dialect == expr.SQLite {
+		return first.Is(".")
+	}
+	// The mysql client takes USE without a terminator.
+	return first.Is(`\`) || s.dialect == expr.MySQL && (first.Is("delimiter", "source") || first.Is("use") && !s.terminatedOnLine())
+}
+
+func (s *splitter) terminatedOnLine() bool {
+	ahead := s.lexer
+	ahead.next()
+	t := ahead.next()
+	return t.Is(";") || t.Kind == delimiter
+}
+
+// command reads the rest of the line, and returns nil for DELIMITER, which it obeys.
+func (s *splitter) command(first Token) *Statement {
+	line := firstLine(s.text[first.Offset:])
+	s.at = first.Offset + len(line)
+	words := strings.Fields(line)
+	if first.Is("delimiter") {
+		if s.delimiter = strings.TrimSpace(line[len(first.Text):]); s.delimiter != "" {
+			s.delimiter = strings.Fields(s.delimiter)[0]
+		}
+		if s.delimiter == ";" {
+			s.delimiter = ""
+		}
+		return nil
+	}
+	command := &Statement{Text: line, Pos: s.place(first.Offset), Tokens: Lex(line, s.dialect)}
+	if !first.Is("use") {
+		command.Command = strings.ToLower(strings.TrimRight(words[0], ";"))
+	}
+	if command.Command == `\copy` && command.Tokens.Has("from", "stdin") {
+		command.Text, command.Command = strings.TrimRight(line[1:], "; \t"), ""
+		command.Tokens, command.CopyData = Lex(command.Text, s.dialect), s.copyData()
+	}
+	return command
+}
+
+func (s *splitter) sql(first Token) (*Statement, error) {
+	start, end := first.Offset, first.Offset
+	statement := &Statement{Pos: s.place(start)}
+	var nest nesting
+	for t := first; t.Kind != End; t = s.next() {
+		if t.Kind == unclosed {
+			return nil, diag.Errorf(s.place(t.Offset), "the quote or comment that opens here is never closed")
+		}
+		if t.Kind == delimiter || t.Is(";") && nest.closed(statement.Tokens, s.dialect) {
+			break
+		}
+		if t.Is(`\`) && s.dialect == expr.Postgres {
+			s.endWithCommand(statement, t)
+			break
+		}
+		end = t.End()
+		t.Offset -= start
+		if t.Kind == marker {
+			statement.markers = append(statement.markers, Edit{Start: t.Offset, End: t.End()})
+		} else {
+			statement.Tokens = append(statement.Tokens, t)
+		}
+	}
+	statement.Text = s.text[start:end]
+	if tokens := statement.Tokens; s.dialect == expr.Postgres && tokens.Starts("copy") && tokens.Has("from", "stdin") {
+		statement.CopyData = s.copyData()
+	}
+	return statement, nil
+}
+
+// endWithCommand handles a backslash command that follows SQL. \g is a terminator; \gexec and its
+// kin make the SQL their argument.
+func (s *splitter) endWithCommand(statement *Statement, backslash Token) {
+	line := firstLine(s.text[backslash.Offset:])
+	s.at = backslash.Offset + len(line)
+	if name := strings.Fields(line)[0]; name != `\g` {
+		statement.Command = strings.ToLower(name)
+	}
+}
+
+// copyData takes the lines after the current one, up to a line that is only \.
+func (s *splitter) copyData() string {
+	s.at = min(s.at+len(firstLine(s.text[s.at:]))+1, len(s.text))
+	start := s.at
+	for line := range strings.Lines(s.text[start:]) {
+		s.at += len(line)
+		if strings.TrimRight(line, " \t\n") == `\.` {
+			return s.text[start : s.at-len(line)]
+		}
+	}
+	return s.text[start:]
+}
+
+// nesting tells the semicolons inside the body of a trigger, routine or rule from a terminator.
+type nesting struct {
+	seen, parens, blocks int
+	routine, rule        bool
+}
+
+// closed takes in the tokens since the last call, and reports whether a semicolon ends them.
+func (n *nesting) closed(tokens Tokens, d expr.Dialect) bool {
+	if n.seen == 0 {
+		head := tokens.Head()
+		n.routine = head.Verb == "create" && head.IsProgram() || tokens.Starts("begin", "not", "atomic")
+		n.rule = head.Verb == "create" && head.Object == "rule"
+	}
+	if !n.routine && !n.rule {
+		return true
+	}
+	// Each call sees one piece between semicolons. Only there can END close a block: the END of a
+	// CASE expression, or a column of that name, never comes first.
+	piece := tokens[n.seen:]
+	n.seen = len(tokens) + 1
+	if piece.Starts("end") && !piece.At(1).Is("loop", "while", "repeat", "case") {
+		n.blocks--
+	}
+	for i, t := range piece {
+		before, after := piece.At(i-1), piece.At(i+1)
+		switch {
+		case t.Is("("):
+			n.parens++
+		case t.Is(")"):
+			n.parens--
+		case d == expr.MySQL && t.Is("if") && opensIf(piece, i):
+			n.blocks++
+		case !t.Is("begin"), after.Is("end"), after.Kind == Symbol, before.Is(".", "@"), n.parens > 0:
+		case d == expr.MySQL, d == expr.SQLite && n.blocks == 0, after.Is("atomic"):
+			n.blocks++
+		}
+	}
+	return n.blocks <= 0 && (!n.rule || n.parens <= 0)
+}
+
+// opensIf tells MySQL's IF statement from its IF function and from IF NOT EXISTS after CREATE.
+func opensIf(piece Tokens, i int) bool {
+	if i > 0 && !piece[i-1].Is("row", "begin", "then", "else", "do", "loop", "repeat") {
+		return false
+	}
+	return !piece.At(i+1).Is("(") || piece.Inside(i+1).Find(",") < 0 || piece.At(i+2).Is("select")
+}
