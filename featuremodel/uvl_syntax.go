@@ -1,0 +1,314 @@
+package featuremodel
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// uvlFeature is a node of a UVL tree.
+type uvlFeature struct {
+	word
+	quoted bool
+	// value is its attribute of that name, which stands in for a name that UVL cannot spell.
+	value  *string
+	parent *uvlFeature
+	groups []*uvlGroup
+}
+
+// uvlGroup selects from min to max of its features where their parent is selected.
+type uvlGroup struct {
+	word
+	min, max int // a mandatory group has every for min
+	features []*uvlFeature
+}
+
+const every = math.MaxInt32
+
+// uvlConstraint is a constraint whose atoms' Feature indexes the parser's references.
+type uvlConstraint struct {
+	word
+	rule *proposition
+}
+
+// uvlParser reads the Boolean level of the Universal Variability Language.
+type uvlParser struct {
+	scanner
+	root        *uvlFeature
+	features    []*uvlFeature // in the order of the file
+	constraints []uvlConstraint
+	references  []word
+	brackets    int // within which lines go on
+	indent      int // of the current line; -1 at the end
+}
+
+// skip moves over blanks and comments within a line.
+func (p *uvlParser) skip() {
+	for {
+		p.while(func(r rune) bool { return unicode.IsSpace(r) && (r != '\n' || p.brackets > 0) })
+		switch {
+		case p.at("//"):
+			p.while(func(r rune) bool { return r != '\n' })
+		case p.at("/*"):
+			end := strings.Index(p.rest()[2:], "*/")
+			if end < 0 {
+				p.fail(p.pos, "this comment is never closed")
+				return
+			}
+			p.advance(end + 4)
+		default:
+			return
+		}
+	}
+}
+
+func (p *uvlParser) take(token string) bool {
+	if p.skip(); !p.at(token) {
+		return false
+	}
+	p.advance(len(token))
+	return true
+}
+
+func (p *uvlParser) need(token string) {
+	if !p.take(token) {
+		p.expected(token)
+	}
+}
+
+func isNameRune(r rune) bool {
+	return unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || strings.ContainsRune(`_#§%?\';`, r)
+}
+
+// keyword moves over the next word if it is one of these, and returns it.
+func (p *uvlParser) keyword(words ...string) string {
+	p.skip()
+	for _, w := range words {
+		if p.at(w) && strings.IndexFunc(p.rest()[len(w):min(len(w)+4, len(p.rest()))], isNameRune) != 0 {
+			p.advance(len(w))
+			return w
+		}
+	}
+	return ""
+}
+
+// firstLine moves to the next line that holds something, from the start of a line.
+func (p *uvlParser) firstLine() {
+	for {
+		p.indent = 0
+		for _, r := range p.while(func(r rune) bool { return r != '\n' && unicode.IsSpace(r) }) {
+			if p.indent++; r == '\t' {
+				p.indent += -p.indent & 7
+			}
+		}
+		if !p.take("\n") {
+			break
+		}
+	}
+	if p.rest() == "" {
+		p.indent = -1
+	}
+}
+
+// nextLine is firstLine from the end of a line.
+func (p *uvlParser) nextLine() {
+	if !p.take("\n") && p.rest() != "" {
+		p.expected("the end of the line")
+	}
+	p.firstLine()
+}
+
+// block calls item for each line that is indented under the one that ends here.
+func (p *uvlParser) block(item func()) {
+	outer := p.indent
+	p.nextLine()
+	for inner := p.indent; p.indent > outer && p.err == nil; {
+		if p.indent != inner {
+			p.fail(p.pos, "this line's indentation matches none above it")
+			break
+		}
+		item()
+	}
+}
+
+func (p *uvlParser) model() {
+	for p.firstLine(); p.indent >= 0 && p.err == nil; {
+		pos := p.pos
+		switch p.keyword("namespace", "include", "imports", "features", "constraints") {
+		case "namespace":
+			p.reference()
+			p.nextLine()
+		case "include": // language levels: whatever is beyond this reader is refused where it is used
+			p.block(func() {
+				p.while(func(r rune) bool { return r != '\n' })
+				p.nextLine()
+			})
+		case "imports":
+			p.fail(pos, "UVL imports are not supported").Hint("put the imported models into this file")
+		case "features":
+			p.block(func() {
+				if p.root != nil {
+					p.fail(p.pos, "a second root; a model has one, here %s", p.root.text).Hint("indent groups under their feature, and features under their group")
+				}
+				p.root = p.feature(nil)
+			})
+		case "constraints":
+			p.block(func() {
+				p.constraint()
+				p.nextLine()
+			})
+		default:
+			p.expected("namespace, include, features or constraints")
+		}
+	}
+	if p.root == nil {
+		p.fail(p.pos, "the model has no features")
+	}
+}
+
+// name reads a plain or quoted name.
+func (p *uvlParser) name() (name word, quoted bool) {
+	p.skip()
+	name.pos = p.pos
+	if quoted = p.take(`"`); quoted {
+		name.text = p.while(func(r rune) bool { return r != '"' && r != '\n' })
+		p.need(`"`)
+	} else if strings.IndexFunc(p.rest()[:min(4, len(p.rest()))], unicode.IsLetter) == 0 || p.at("_") {
+		name.text = p.while(isNameRune)
+	} else {
+		p.expected("a name").Hint("a name that does not start with a letter goes in double quotes")
+	}
+	if name.text == "" || strings.Contains(name.text, ".") {
+		p.fail(name.pos, "a UVL name cannot be empty or hold a dot, as %q does", name.text)
+	}
+	return name, quoted
+}
+
+// reference reads names joined by dots.
+func (p *uvlParser) reference() word {
+	path, _ := p.name()
+	for p.take(".") {
+		part, _ := p.name()
+		path.text += "." + part.text
+	}
+	return path
+}
+
+func (p *uvlParser) feature(parent *uvlFeature) *uvlFeature {
+	defer p.leave()
+	f := &uvlFeature{parent: parent}
+	if !p.enter() {
+		return f
+	}
+	f.word, f.quoted = p.name()
+	if p.skip(); !f.quoted && p.rest() != "" && !p.at("\n") && !p.at("{") {
+		switch f.text {
+		case "Boolean":
+			f.word, f.quoted = p.name()
+		case "Integer", "Real", "String":
+			p.fail(f.pos, "UVL's typed features (%s) are not supported, only its Boolean level", f.text)
+		}
+	}
+	if p.keyword("cardinality") != "" {
+		p.fail(f.pos, "UVL's feature cardinalities are not supported, only its Boolean level")
+	}
+	if p.take("{") {
+		p.attributes(f)
+	}
+	p.features = append(p.features, f)
+	p.block(func() { f.groups = append(f.groups, p.group(f)) })
+	return f
+}
+
+func (p *uvlParser) group(parent *uvlFeature) *uvlGroup {
+	g := &uvlGroup{word: word{pos: p.pos}, max: every}
+	from := p.offset
+	switch p.keyword("mandatory", "optional", "or", "alternative") {
+	case "mandatory":
+		g.min = every
+	case "optional":
+	case "or":
+		g.min = 1
+	case "alternative":
+		g.min, g.max = 1, 1
+	default:
+		p.cardinality(g)
+	}
+	g.text = p.excerpt(from)
+	p.block(func() { g.features = append(g.features, p.feature(parent)) })
+	if len(g.features) == 0 {
+		p.fail(g.pos, "this group has no features").Hint("indent them under it")
+	}
+	return g
+}
+
+// cardinality reads [n], [n..m] or [n..*].
+func (p *uvlParser) cardinality(g *uvlGroup) {
+	count := func() int {
+		p.skip()
+		n, err := strconv.Atoi(p.while(unicode.IsDigit))
+		if err != nil || n >= every {
+			p.expected("a count")
+		}
+		return n
+	}
+	if !p.take("[") {
+		p.expected("a group: mandatory, optional, or, alternative or [n..m]")
+	}
+	if g.min = count(); !p.take("..") {
+		g.max = g.min
+	} else if !p.take("*") {
+		g.max = count()
+	}
+	if p.need("]"); g.min > g.max {
+		p.fail(g.pos, "this group's least count is above its greatest")
+	}
+}
+
+// list reads items between commas, up to a closing bracket.
+func (p *uvlParser) list(closing string, item func()) {
+	defer p.leave()
+	p.brackets++
+	for more := p.enter(); more; more = p.take(",") {
+		if p.skip(); !p.at(closing) {
+			item()
+		}
+	}
+	p.need(closing)
+	p.brackets--
+}
+
+// attributes reads to the closing brace. Only constraints and a value mean anything to twdb.
+func (p *uvlParser) attributes(f *uvlFeature) {
+	p.list("}", func() {
+		switch p.keyword("constraints", "constraint") {
+		case "constraint":
+			p.constraint()
+		case "constraints":
+			p.need("[")
+			p.list("]", p.constraint)
+		default:
+			key, _ := p.name()
+			if value := p.attributeValue(); key.text == "value" {
+				f.value = &value
+			}
+		}
+	})
+}
+
+func (p *uvlParser) attributeValue() (text string) {
+	switch {
+	case p.take("{"):
+		p.attributes(new(uvlFeature))
+	case p.take("["):
+		p.list("]", func() { p.attributeValue() })
+	case p.at("'"), p.at(`"`):
+		quote := p.advance(1)
+		text = p.while(func(r rune) bool { return r != rune(quote[0]) && r != '\n' })
+		p.need(quote)
+	default:
+		text = p.while(func(r rune) bool { return isNameRune(r) || strings.ContainsRune("+-.", r) })
+	}
+	return text
+}
