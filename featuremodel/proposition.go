@@ -56,11 +56,8 @@ type clauseWriter struct {
 const maxPlainProduct = 4096
 
 func (w *clauseWriter) clauses(p *proposition) [][]Literal {
-	clauses := append(w.expand(p, false), w.definitions...)
-	if clauses == nil {
-		return [][]Literal{} // a Constraint's Clauses are never nil
-	}
-	return clauses
+	clauses := w.expand(p, false)
+	return append(clauses, w.definitions...)
 }
 
 func (w *clauseWriter) newAux() Literal {
