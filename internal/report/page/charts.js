@@ -1,0 +1,55 @@
+
+// curveChart plots coverage against the number of rows, beside random valid rows.
+function curveChart(tree, ours) {
+  const last = tree.curve.at(-1), valid = tree.tuples.valid;
+  if (!last || !valid) return soft('There are no rows to plot.');
+  const [left, right, top, bottom] = [44, 590, 12, 270];
+  const x = rows => left + (right - left) * rows / last.rows;
+  const y = tuples => bottom - (bottom - top) * Math.min(tuples / valid, 1);
+  const series = (key, kind) => svg('polyline', {class: `series ${kind}`, points: [{rows: 0, [key]: 0}, ...tree.curve].map(p => `${x(p.rows)},${y(p[key])}`).join(' ')});
+  const key = (row, kind, text) => [
+    svg('line', {class: `series ${kind}`, x1: 390, x2: 422, y1: row, y2: row}),
+    svg('text', {x: 430, y: row + 4}, text),
+  ];
+  const magnitude = 10 ** Math.floor(Math.log10(Math.max(last.rows / 6, 1)));
+  const tick = magnitude * [1, 2, 5, 10].find(n => n * magnitude * 6 >= last.rows);
+  const sentence = `${plural(last.rows, 'row')} cover ${percent(last.covered, valid)} of the valid tuples. As many random valid rows cover ${percent(Math.min(last.random, valid), valid)}.`;
+  return [soft(sentence), svg('svg', {class: 'chart', viewBox: '0 0 610 310', role: 'img', 'aria-label': sentence},
+    range(0, 5).map(i => [
+      svg('line', {class: 'rule', x1: left, x2: right, y1: y(valid * i / 4), y2: y(valid * i / 4)}),
+      svg('text', {x: left - 8, y: y(valid * i / 4) + 4, 'text-anchor': 'end'}, `${25 * i}%`),
+    ]),
+    range(0, Math.floor(last.rows / tick) + 1).map(i => svg('text', {x: x(i * tick), y: bottom + 18, 'text-anchor': 'middle'}, number(i * tick))),
+    svg('text', {x: (left + right) / 2, y: bottom + 36, 'text-anchor': 'middle'}, 'rows'),
+    series('random', 'dashed'), series('covered', 'ours'), key(226, 'ours', ours), key(248, 'dashed', 'random valid rows'))];
+}
+
+// tableDiagram draws each table to the right of the tables that it refers to. They come parents first.
+function tableDiagram(tables) {
+  const [width, height, across, down] = [170, 44, 230, 58];
+  const places = new Map(), filled = [];
+  for (const table of tables) {
+    const depth = Math.max(0, ...table.references.map(r => (places.get(r.parent)?.depth ?? -1) + 1));
+    filled[depth] = (filled[depth] ?? 0) + 1;
+    places.set(table.name, {depth, x: 1 + depth * across, y: 1 + (filled[depth] - 1) * down});
+  }
+  const link = (table, reference) => {
+    const [child, parent] = [places.get(table.name), places.get(reference.parent)];
+    if (!parent || parent === child) return false;
+    const forward = parent.x < child.x;
+    const [x1, x2, bend] = forward ? [child.x, parent.x + width, -40] : [child.x + width, parent.x, 40];
+    const [y1, y2] = [child, parent].map(place => place.y + height / 2 + (forward ? 0 : 10));
+    return [
+      svg('path', {class: `link ${reference.nullable ? 'dashed' : ''}`, d: `M${x1},${y1} C${x1 + bend},${y1} ${x2 - bend},${y2} ${x2},${y2}`}),
+      svg('path', {class: 'head', d: `M${x2},${y2} l${-bend / 5},-4 v8 z`}),
+    ];
+  };
+  const box = table => {
+    const {x, y} = places.get(table.name), letters = [...table.name];
+    return svg('g', {}, svg('title', {}, table.name), svg('rect', {class: 'box', x, y, width, height, rx: 8}),
+      svg('text', {class: 'label', x: x + 12, y: y + (table.added ? 19 : 26)}, letters.length > 20 ? `${letters.slice(0, 19).join('')}…` : table.name),
+      table.added > 0 && svg('text', {x: x + 12, y: y + 35}, `${plural(table.added, 'row')} added`));
+  };
+  return svg('svg', {class: 'diagram', width: (filled.length - 1) * across + width + 42, height: (Math.max(...filled) - 1) * down + height + 2, role: 'img', 'aria-label': 'The tables and their references, which are also listed below'},
+    tables.map(table => table.references.map(reference => link(table, reference))), tables.map(box));
+}

@@ -1,0 +1,41 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/twdb/twdb"
+	"github.com/twdb/twdb/schema"
+)
+
+// table is one of the schema's tables. A page lists them parents first.
+type table struct {
+	Name       string      `json:"name"`
+	Added      int64       `json:"added"`
+	References []reference `json:"references"`
+}
+
+type reference struct {
+	Columns  string `json:"columns"`
+	Parent   string `json:"parent"`
+	Nullable bool   `json:"nullable"`
+}
+
+func tablesOf(s *twdb.Summary) (tables []table) {
+	if s.Model.Schema == nil {
+		return nil
+	}
+	for _, group := range schema.Order(s.Model.Tables) {
+		for _, t := range group {
+			next := table{Name: t.FullName(), Added: s.Tables[t.FullName()], References: []reference{}}
+			for _, key := range t.ForeignKeys {
+				names := make([]string, len(key.Columns))
+				for i, c := range key.Columns {
+					names[i] = c.Name
+				}
+				next.References = append(next.References, reference{strings.Join(names, ", "), key.Parent.FullName(), key.Nullable()})
+			}
+			tables = append(tables, next)
+		}
+	}
+	return tables
+}
