@@ -46,7 +46,7 @@ func Generate(ctx context.Context, opts Options) (*Summary, error) {
 		summary.Notes = append(summary.Notes, "this is the best complete answer at the time of the interruption")
 		return summary, interruption
 	case summary.Tuples.Undecided > 0:
-		return summary, fmt.Errorf("%w: the search for values left %d tuples undecided; twdb explain lists them", ErrShort, summary.Tuples.Undecided)
+		return summary, short(fmt.Sprintf("the search for values left %d tuples undecided", summary.Tuples.Undecided), "twdb explain lists them")
 	default:
 		return summary, nil
 	}

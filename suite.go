@@ -10,6 +10,7 @@ import (
 	"github.com/twdb/twdb/cover"
 	"github.com/twdb/twdb/featuremodel"
 	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/internal/reasons"
 	"github.com/twdb/twdb/sat"
 	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/solve"
@@ -38,49 +39,46 @@ type answer struct {
 // NewSuite covers the model in Features. If ctx is cancelled once there is a complete answer, the
 // Suite is the best so far.
 func NewSuite(ctx context.Context, opts Options) (*Suite, error) {
-	s, err := openSuite(ctx, &opts)
-	if err != nil {
-		return nil, err
-	}
-	if opts.Extend != "" {
-		if err := s.keep(opts.Extend); err != nil {
-			return nil, err
-		}
-	}
-	s.require()
-	if err := s.cover(ctx, opts.search(1)); err != nil {
-		return nil, blameModel(err, opts.Features)
-	}
-	return s, nil
-}
-
-// openSuite reads and compiles a model with no schema.
-func openSuite(ctx context.Context, opts *Options) (*Suite, error) {
-	if opts.Features == "" {
-		return nil, diag.Errorf(diag.Pos{}, "there is no model").Hint("give a features file, or a PICT, UVL or DIMACS model")
-	}
-	model, err := featuremodel.Load(ctx, opts.Features, featuremodel.Options{Strength: opts.Strength})
+	model, err := loadPlainModel(ctx, &opts)
 	if err == nil && !featuremodel.Imported(opts.Features) {
 		err = solve.Resolve(model)
 	}
 	if err != nil {
 		return nil, err
 	}
-	literals, err := newLiterals(model, opts.seed())
-	if err != nil {
+	s := &Suite{model: model, notes: model.Notes}
+	if s.literals, err = newLiterals(model, opts.seed()); err != nil {
 		return nil, err
 	}
-	return &Suite{model: model, literals: literals, problem: problemOf(literals.tree, literals.space.Formula()), notes: model.Notes}, nil
+	s.problem = problemOf(s.tree, s.space.Formula())
+	if opts.Extend != "" {
+		if err := s.keep(opts.Extend); err != nil {
+			return nil, err
+		}
+	}
+	s.require()
+	err = s.cover(ctx, opts.search(1))
+	if contradiction, ok := errors.AsType[*cover.ContradictionError](err); ok {
+		return nil, contradictory(contradiction.Causes, opts.Features)
+	}
+	if err != nil {
+		return nil, asInputError(err)
+	}
+	return s, nil
 }
 
-// blameModel turns the engine's refusals into faults of the input, which they are.
-func blameModel(err error, path string) error {
-	var contradiction *cover.ContradictionError
-	var tooLarge *cover.TooLargeError
-	if errors.As(err, &contradiction) || errors.As(err, &tooLarge) {
-		return diag.Errorf(diag.Pos{File: path}, "%v", err)
+// loadPlainModel reads a model that has no schema.
+func loadPlainModel(ctx context.Context, opts *Options) (*featuremodel.Model, error) {
+	if opts.Features == "" {
+		return nil, diag.Errorf(diag.Pos{}, "there is no model").Hint("give a features file, or a PICT, UVL or DIMACS model")
 	}
-	return err
+	return featuremodel.Load(ctx, opts.Features, featuremodel.Options{Strength: opts.Strength})
+}
+
+func contradictory(causes []sat.Cause, path string) error {
+	fault := diag.Errorf(diag.Pos{File: path}, "no configuration obeys the constraints")
+	fault.Hints = reasons.Reason(causes).Lines()
+	return fault
 }
 
 // maxRefinements bounds how often a suite is covered again because a row had no literals.
@@ -100,7 +98,7 @@ func (s *Suite) cover(ctx context.Context, search cover.Options) (err error) {
 			return s.count(context.WithoutCancel(ctx), search)
 		}
 	}
-	return fmt.Errorf("%w: after %d rounds, some configurations still have no values that meet the constraints", ErrShort, maxRefinements)
+	return short(fmt.Sprintf("after %d rounds, some configurations still have no values that meet the constraints", maxRefinements))
 }
 
 // refine rules out each configuration that has no literals, and reports whether there was one.
@@ -151,15 +149,6 @@ func (s *Suite) givenAt(i int) *givenRow {
 	return nil
 }
 
-// Columns returns the features' names.
-func (s *Suite) Columns() []string {
-	names := make([]string, len(s.tree.Features))
-	for i, f := range s.tree.Features {
-		names[i] = f.Name
-	}
-	return names
-}
-
 // Len is the number of configurations.
 func (s *Suite) Len() int { return s.answer.size }
 
@@ -179,19 +168,6 @@ func (s *Suite) Rows() iter.Seq2[sat.Configuration, []expr.Value] {
 			}
 		}
 	}
-}
-
-// Realise returns literals for a complete configuration that need not be in the suite, if the
-// constraints on its classes leave any. Different seeds give different ones.
-func (s *Suite) Realise(c sat.Configuration, seed uint64) ([]expr.Value, bool) {
-	if s.exact {
-		return s.speller()(c, nil, nil), true
-	}
-	row, ok := s.draw(c, nil, int(seed>>33))
-	if !ok {
-		return nil, false
-	}
-	return s.speller()(c, row, nil), true
 }
 
 // maxListed is the most cells, rows times features, that a Summary lists one by one.

@@ -1,6 +1,7 @@
 package twdb
 
 import (
+	"math"
 	"slices"
 
 	"github.com/twdb/twdb/featuremodel"
@@ -33,6 +34,28 @@ func newLiterals(model *featuremodel.Model, seed uint64) (l *literals, err error
 		l.proposals, err = fake.New(l.tree.Nodes[0].Table, expr.Portable, model.Fill, seed, nil)
 	}
 	return l, err
+}
+
+// Columns returns the features' names.
+func (l *literals) Columns() []string {
+	names := make([]string, len(l.tree.Features))
+	for i, f := range l.tree.Features {
+		names[i] = f.Name
+	}
+	return names
+}
+
+// Realise returns literals for a complete configuration that need not be in the suite, if the
+// constraints on its classes leave any. Different seeds give different ones.
+func (l *literals) Realise(c sat.Configuration, seed uint64) ([]expr.Value, bool) {
+	if l.exact {
+		return l.speller()(c, nil, nil), true
+	}
+	row, ok := l.draw(c, nil, int(seed%math.MaxInt32))
+	if !ok {
+		return nil, false
+	}
+	return l.speller()(c, row, nil), true
 }
 
 // draw returns row number n of the model's one table, holding the configuration and whatever is given.

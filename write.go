@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/internal/tabular"
 	"github.com/twdb/twdb/record"
 	"github.com/twdb/twdb/solve"
 	"github.com/twdb/twdb/sqlgen"
@@ -16,6 +18,8 @@ import (
 type output struct {
 	load bool // into the database
 	mode sqlgen.Mode
+	// format is empty for SQL.
+	format tabular.Format
 }
 
 func chooseOutput(opts *Options) (out output, err error) {
@@ -27,7 +31,15 @@ func chooseOutput(opts *Options) (out output, err error) {
 	if out.mode, err = sqlgen.ParseMode(cmp.Or(opts.Statements, statements)); err != nil {
 		return out, err
 	}
+	format, asTables := tabular.FormatOf(opts.Format, opts.Out)
+	out.format = format
 	switch {
+	case !asTables && opts.Format != "" && opts.Format != "sql":
+		return out, diag.Errorf(diag.Pos{}, "there is no format %q", opts.Format).Hint("use sql, csv, tsv, jsonl or xlsx")
+	case asTables && out.load:
+		return out, diag.Errorf(diag.Pos{}, "--format %s is for files, and --db alone would load the rows", format).Hint("add --out")
+	case asTables && (opts.WithSchema || opts.Statements != ""):
+		return out, diag.Errorf(diag.Pos{}, "--with-schema and --statements are for SQL, and the format is %s", format)
 	case opts.Reset && !out.load:
 		return out, diag.Errorf(diag.Pos{}, "--reset deletes rows of a database, so it needs --db and no --out")
 	case opts.DB == "" && opts.Out == "" && opts.Output == nil:
@@ -65,9 +77,7 @@ func (p *plan) write(ctx context.Context, added []record.Added, out output) (*Su
 			p.note(table.FullName() + " is left to the triggers that insert into it, so its row count is not exact")
 		}
 	}
-	script := sqlgen.Script{Dialect: p.schema.Dialect, Mode: out.mode, Added: added, Volume: job}
 	if p.opts.WithSchema {
-		script.Schema = p.schema.Statements
 		p.noteLeftOut(p.schema)
 	}
 	summary, err := p.summary(ctx)
@@ -75,11 +85,31 @@ func (p *plan) write(ctx context.Context, added []record.Added, out output) (*Su
 		return nil, err
 	}
 	summary.Unchecked = p.unchecked()
-	script.Notes = []string{fmt.Sprintf("seed: %d", summary.Seed), "coverage: " + plannedCoverage(summary)}
-	if p.opts.Out == "" {
-		return summary, script.Write(ctx, p.opts.Output)
+	var rows document = tabular.Tables{Format: out.format, Dialect: p.schema.Dialect, Added: added, Volume: job}
+	if out.format == "" {
+		script := &sqlgen.Script{Dialect: p.schema.Dialect, Mode: out.mode, Added: added, Volume: job}
+		script.Notes = []string{fmt.Sprintf("seed: %d", summary.Seed), "coverage: " + plannedCoverage(summary)}
+		if p.opts.WithSchema {
+			script.Schema = p.schema.Statements
+		}
+		rows = script
 	}
-	return summary, script.Save(ctx, p.opts.Out, p.inputs()...)
+	if p.opts.Out == "" {
+		err = rows.Write(ctx, p.opts.Output)
+	} else {
+		err = rows.Save(ctx, p.opts.Out, p.inputs()...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return summary, nil
+}
+
+// document is a run's rows as SQL or as tables.
+type document interface {
+	Write(context.Context, io.Writer) error
+	// Save writes a file or a folder, and refuses to overwrite one of the inputs.
+	Save(ctx context.Context, path string, inputs ...string) error
 }
 
 func plannedCoverage(s *Summary) string {

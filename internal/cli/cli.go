@@ -38,6 +38,7 @@ type app struct {
 	started bool
 	// failed is set where the library returned an error along with its summary.
 	failed bool
+	target string // the database, without its password
 	bar    *progressBar
 }
 

@@ -22,9 +22,16 @@ values that the model lacks. Without --features, features are inferred from the 
 		Example: "  twdb coverage --db env:TEST_DATABASE_URL --features features.yaml --min 100",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.summarise(cmd, twdb.Measure, func(s *twdb.Summary) error {
+			return a.summarise(cmd, twdb.Measure, func(s *twdb.Summary) (any, error) {
+				found, err := listGaps(cmd.Context(), s, a.options.Workers)
+				if err != nil {
+					return nil, err
+				}
 				a.describeCoverage(s)
-				return least.check(s.Tuples)
+				if !a.json {
+					err = found.print(a.stdout)
+				}
+				return found, errors.Join(err, least.check(s.Tuples))
 			})
 		},
 	}

@@ -35,8 +35,8 @@ Ctrl-C while it is shrinking writes the best complete answer so far.`,
 	return cmd
 }
 
-func (a *app) describeGenerate(s *twdb.Summary) error {
+func (a *app) describeGenerate(s *twdb.Summary) (any, error) {
 	a.describeSize(s, "configuration")
 	a.describeCoverage(s)
-	return nil
+	return s, nil
 }

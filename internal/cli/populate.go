@@ -46,7 +46,7 @@ With --out it writes a .sql file, a folder of them, or tables in --format. With 
 	return cmd
 }
 
-func (a *app) describePopulate(s *twdb.Summary) error {
+func (a *app) describePopulate(s *twdb.Summary) (any, error) {
 	var rows int64
 	for _, n := range s.Tables {
 		rows += n
@@ -67,5 +67,5 @@ func (a *app) describePopulate(s *twdb.Summary) error {
 		a.describeSize(s, "record")
 	}
 	a.describeCoverage(s)
-	return nil
+	return s, nil
 }

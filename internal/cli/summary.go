@@ -21,11 +21,15 @@ const shown = 12
 type entry func(context.Context, twdb.Options) (*twdb.Summary, error)
 
 // summarise runs an entry of the library and gives its summary in each form that was asked for.
-// A run that fell short has a summary too.
-func (a *app) summarise(cmd *cobra.Command, run entry, describe func(*twdb.Summary) error) error {
+// A run that fell short has a summary too. describe gives the form for people, and returns the
+// value that --json prints.
+func (a *app) summarise(cmd *cobra.Command, run entry, describe func(*twdb.Summary) (any, error)) error {
 	ctx := cmd.Context()
+	if err := a.checkReport(); err != nil {
+		return err
+	}
 	a.options.Output = a.stdout
-	a.options.OnTarget = func(target string) { a.notef("database: %s", target) }
+	a.options.OnTarget = a.onTarget
 	var summary *twdb.Summary
 	err := a.withCluster(ctx, func() (err error) {
 		defer a.showProgress()()
@@ -36,11 +40,19 @@ func (a *app) summarise(cmd *cobra.Command, run entry, describe func(*twdb.Summa
 		return err
 	}
 	a.failed = err != nil
-	err = errors.Join(err, describe(summary))
-	if a.json {
-		err = errors.Join(err, a.printJSON(summary))
+	value, verdict := describe(summary)
+	if a.json && value != nil {
+		verdict = errors.Join(verdict, a.printJSON(value))
 	}
-	return err
+	if a.report != "" && ctx.Err() == nil {
+		verdict = errors.Join(verdict, a.writeReport(ctx, cmd.Name(), summary))
+	}
+	return errors.Join(err, verdict)
+}
+
+func (a *app) onTarget(target string) {
+	a.target = target
+	a.notef("database: %s", target)
 }
 
 func (a *app) printJSON(value any) error {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/twdb/twdb/internal/shell"
 )
 
 // number writes n, which is not negative, with its thousands set apart.
@@ -48,4 +50,13 @@ func printable(text string) string {
 		}
 	}
 	return out.String()
+}
+
+// shellWords joins words so that they can be pasted into a command line.
+func shellWords(list []string) string {
+	quoted := make([]string, len(list))
+	for i, word := range list {
+		quoted[i] = shell.Word(word)
+	}
+	return strings.Join(quoted, " ")
 }

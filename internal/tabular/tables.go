@@ -22,15 +22,13 @@ type Tables struct {
 	Dialect expr.Dialect
 	Added   []record.Added
 	Volume  *volume.Job
-	// Inputs are the files that must not be overwritten.
-	Inputs []string
 }
 
 // Save writes a file at path if that has the format's extension or the format is XLSX, and
-// otherwise a folder with a file for each table.
-func (t Tables) Save(ctx context.Context, path string) error {
+// otherwise a folder with a file for each table. It refuses to overwrite one of the inputs.
+func (t Tables) Save(ctx context.Context, path string, inputs ...string) error {
 	if format, _ := FormatOf("", path); format == t.Format || t.Format == XLSX {
-		if err := atomicfile.Protect(path, t.Inputs...); err != nil {
+		if err := atomicfile.Protect(path, inputs...); err != nil {
 			return err
 		}
 		return atomicfile.Write(path, func(w io.Writer) error { return t.Write(ctx, w) })
@@ -43,7 +41,7 @@ func (t Tables) Save(ctx context.Context, path string) error {
 	names := namer{}
 	for _, table := range t.tables() {
 		file := filepath.Join(path, names.unique(url.PathEscape(table.FullName()))+"."+string(t.Format))
-		if err := atomicfile.Protect(file, t.Inputs...); err != nil {
+		if err := atomicfile.Protect(file, inputs...); err != nil {
 			return err
 		}
 		if err := batch.Write(file, func(w io.Writer) error { return table.writeLines(ctx, w, t.Format, t.Dialect) }); err != nil {

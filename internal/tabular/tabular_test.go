@@ -153,7 +153,7 @@ func TestTablesGetAFileOrASheetEach(t *testing.T) {
 	if err := tables.Save(t.Context(), filepath.Join(dir, "one.csv")); !diag.Is(err) {
 		t.Errorf("three tables in one file: %v", err)
 	}
-	if tables.Inputs = []string{filepath.Join(dir, "T.csv")}; !diag.Is(tables.Save(t.Context(), dir)) {
+	if !diag.Is(tables.Save(t.Context(), dir, filepath.Join(dir, "T.csv"))) {
 		t.Error("an input was overwritten")
 	}
 	var data bytes.Buffer
