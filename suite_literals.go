@@ -122,7 +122,7 @@ func spellingsOf(f *featuremodel.Feature, value int) []expr.Value {
 		all := []expr.Value{f.Values[value].Literal}
 		for _, alias := range f.Values[value].Aliases {
 			spelling, err := f.Column.Type.Parse(alias)
-			if err != nil {
+			if err != nil || spelling.String() != alias {
 				spelling = expr.TextValue(alias)
 			}
 			all = append(all, spelling)

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/twdb/twdb/internal/diag"
-	"github.com/twdb/twdb/schema/expr"
 )
 
 // maxVariables bounds what a header of a few bytes can make twdb allocate.
@@ -138,7 +137,7 @@ func (r *dimacsReader) endClause() {
 // spec names each variable by its comment, or else by its number.
 func (r *dimacsReader) spec() *spec {
 	s := &spec{features: make([]featureSpec, r.variables), constraints: r.clauses}
-	values, typ := bitValues(r.header), integerType()
+	values := bitValues(r.header)
 	used := make(map[string]bool, len(r.names))
 	for i := range s.features {
 		name, ok := r.names[i+1]
@@ -149,7 +148,7 @@ func (r *dimacsReader) spec() *spec {
 			name.text += "_" + strconv.Itoa(i+1)
 		}
 		used[name.text] = true
-		s.features[i] = featureSpec{name: name, values: values, typ: typ}
+		s.features[i] = featureSpec{name: name, values: values, typ: integerType}
 	}
 	return s
 }
@@ -157,8 +156,4 @@ func (r *dimacsReader) spec() *spec {
 // bitValues are the values of a Boolean feature: 0 for left out, and 1 for selected.
 func bitValues(pos diag.Pos) []valueSpec {
 	return []valueSpec{{word: word{"0", pos}}, {word: word{"1", pos}}}
-}
-
-func integerType() *expr.Type {
-	return &expr.Type{Family: expr.IntType, Name: "bigint", Min: -1 << 63, Max: 1<<63 - 1}
 }

@@ -1,7 +1,6 @@
 package featuremodel
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -9,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/twdb/twdb/internal/diag"
-	"github.com/twdb/twdb/schema/expr"
 )
 
 // maxPICTValues bounds a model's values, which parameters that reuse others could multiply.
@@ -18,12 +16,12 @@ const maxPICTValues = 1_000_000
 // pictReader reads a model for Microsoft's PICT, with that tool's default options: parameters, then
 // sub-models, then constraints. Names and values are compared without regard to case.
 type pictReader struct {
+	faults
 	spec       spec
 	parameters []pictParameter // one for each feature
 	byName     map[string]int
 	values     int
 	withSchema bool
-	errs       []error
 }
 
 // pictParameter is what constraints see of a parameter.
@@ -50,20 +48,14 @@ func readPICT(path, text string, withSchema bool) (*spec, error) {
 		}
 		s.advance(len(line))
 	}
-	if len(r.parameters) == 0 && len(r.errs) == 0 {
-		r.failf(s.pos, "the model has no parameters").Hint("they come first, one a line: Name: value, value")
+	if len(r.parameters) == 0 && len(r.list) == 0 {
+		r.fault(s.pos, "the model has no parameters").Hint("they come first, one a line: Name: value, value")
 	}
-	if len(r.errs) == 0 {
+	if len(r.list) == 0 {
 		r.constraints(s)
 		r.keepNegativesApart(path)
 	}
-	return &r.spec, errors.Join(r.errs...)
-}
-
-func (r *pictReader) failf(pos diag.Pos, format string, args ...any) *diag.Error {
-	fault := diag.Errorf(pos, format, args...)
-	r.errs = append(r.errs, fault)
-	return fault
+	return &r.spec, r.err()
 }
 
 // isPICTConstraint reports whether a line is the first of the constraints.
@@ -95,13 +87,13 @@ func (r *pictReader) parameter(line string, pos diag.Pos) {
 	_, hasOrder := pictNumber(order)
 	switch {
 	case !ok:
-		r.failf(pos, "parameter %q has no values", name).Hint("write it as Name: value, value")
+		r.fault(pos, "parameter %q has no values", name).Hint("write it as Name: value, value")
 	case repeated:
-		r.failf(pos, "parameter %q is already defined on line %d", name, r.spec.features[earlier].name.pos.Line)
+		r.fault(pos, "parameter %q is already defined on line %d", name, r.spec.features[earlier].name.pos.Line)
 	case strings.HasPrefix(name, "$"):
-		r.failf(pos, "result parameters such as %s are not supported", name).Hint("remove the $ to cover it like any other")
+		r.fault(pos, "result parameters such as %s are not supported", name).Hint("remove the $ to cover it like any other")
 	case hasOrder:
-		r.failf(pos, "an order on a single parameter, as in %q, is not supported", name).Hint("use a sub-model: { A, B, C } @ 3")
+		r.fault(pos, "an order on a single parameter, as in %q, is not supported", name).Hint("use a sub-model: { A, B, C } @ 3")
 	default:
 		r.addParameter(word{name, pos}, r.valueList(list, pos))
 	}
@@ -131,7 +123,7 @@ func (r *pictReader) valueList(list string, pos diag.Pos) []valueSpec {
 			add(pictValue(text, pos))
 		}
 		if r.values > maxPICTValues {
-			r.failf(pos, "the model has more than the limit of %d values", maxPICTValues)
+			r.fault(pos, "the model has more than the limit of %d values", maxPICTValues)
 			break
 		}
 	}
@@ -183,10 +175,9 @@ func pictNumber(text string) (float64, bool) {
 
 func (r *pictReader) addParameter(name word, values []valueSpec) {
 	if !slices.ContainsFunc(values, func(v valueSpec) bool { return !v.negative }) {
-		r.failf(name.pos, "parameter %q has only negative values", name.text)
+		r.fault(name.pos, "parameter %q has only negative values", name.text)
 	}
 	p := pictParameter{names: make([]string, len(values)), numbers: make([]float64, len(values))}
-	integers := true
 	for i, v := range values {
 		p.names[i] = strings.ToUpper(strings.TrimPrefix(v.text, "~"))
 		if p.numbers != nil {
@@ -195,29 +186,18 @@ func (r *pictReader) addParameter(name word, values []valueSpec) {
 				p.numbers = nil
 			}
 		}
-		integers = integers && isInteger(v.text) && !slices.ContainsFunc(v.aliases, func(a string) bool { return !isInteger(a) })
 	}
 	feature := featureSpec{name: name, values: values}
 	switch dot := strings.LastIndexByte(name.text, '.'); {
 	case r.withSchema && dot < 0:
-		r.failf(name.pos, "with a schema, a parameter is named table.column, not %q", name.text)
+		r.fault(name.pos, "with a schema, a parameter is named table.column, not %q", name.text)
 	case r.withSchema && slices.ContainsFunc(values, func(v valueSpec) bool { return v.negative || v.aliases != nil }):
-		r.failf(name.pos, "negative values and aliases are not supported with a schema")
+		r.fault(name.pos, "negative values and aliases are not supported with a schema")
 	case r.withSchema:
 		feature.table, feature.name.text = word{name.text[:dot], name.pos}, name.text[dot+1:]
-	case integers:
-		feature.typ = integerType()
-	default:
-		feature.typ = &expr.Type{Family: expr.TextType, Name: "text"} // so that 007 and 1e3 come out as typed
 	}
 	r.byName[strings.ToUpper(name.text)] = len(r.parameters)
 	r.parameters, r.spec.features = append(r.parameters, p), append(r.spec.features, feature)
-}
-
-// isInteger reports whether text is an integer as twdb would write it.
-func isInteger(text string) bool {
-	n, err := strconv.ParseInt(text, 10, 64)
-	return err == nil && strconv.FormatInt(n, 10) == text
 }
 
 // submodel reads "{ A, B, C } @ 3" as a group.
@@ -232,7 +212,7 @@ func (r *pictReader) submodel(line string, pos diag.Pos) {
 		group.strength = int(min(order, math.MaxInt32))
 	}
 	if !opened || !closed || strings.TrimSpace(list) == "" {
-		r.failf(pos, "expected a sub-model such as { A, B, C } @ 3").Hint("parameters come first, then sub-models, then constraints")
+		r.fault(pos, "expected a sub-model such as { A, B, C } @ 3").Hint("parameters come first, then sub-models, then constraints")
 		return
 	}
 	seen := map[int]bool{}
@@ -248,16 +228,9 @@ func (r *pictReader) submodel(line string, pos diag.Pos) {
 		}
 	}
 	if group.strength > len(group.features) {
-		r.failf(pos, "the order of a sub-model, %d, cannot be more than its %d parameters", group.strength, len(group.features))
+		r.fault(pos, "the order of a sub-model, %d, cannot be more than its %d parameters", group.strength, len(group.features))
 	}
 	r.spec.groups = append(r.spec.groups, group)
-}
-
-func (f featureSpec) fullName() string {
-	if f.table.text == "" {
-		return f.name.text
-	}
-	return f.table.text + "." + f.name.text
 }
 
 // skip notes a sub-model or constraint that PICT would leave out with a warning.

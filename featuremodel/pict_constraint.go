@@ -40,7 +40,7 @@ func (r *pictReader) constraints(s *scanner) {
 		w := clauseWriter{plain: r.withSchema}
 		switch {
 		case s.err != nil:
-			r.errs = append(r.errs, s.err)
+			r.record(s.err)
 		case p.unknown != nil:
 			r.skip(pos, "constraint", *p.unknown)
 		default:
@@ -48,7 +48,7 @@ func (r *pictReader) constraints(s *scanner) {
 			r.spec.constraints = append(r.spec.constraints, &Constraint{Text: text, Pos: pos, Clauses: w.clauses(rule)})
 		}
 		if w.tooLarge {
-			r.failf(pos, "this constraint is too involved to use with a schema").Hint("split it, or write it in a features file")
+			r.fault(pos, "this constraint is too involved to use with a schema").Hint("split it, or write it in a features file")
 		}
 	}
 }
@@ -75,7 +75,7 @@ func (p *pictParser) constraint() *proposition {
 		condition := rule
 		p.need("THEN")
 		if rule = implies(condition, p.disjunction()); p.take("ELSE") {
-			rule = allOf(rule, anyOf(condition, p.disjunction()))
+			rule = conjoin(rule, disjoin(condition, p.disjunction()))
 		}
 	}
 	p.need(";")
@@ -87,7 +87,7 @@ func (p *pictParser) disjunction() *proposition {
 	for p.take("OR") {
 		args = append(args, p.conjunction())
 	}
-	return anyOf(args...)
+	return disjoin(args...)
 }
 
 func (p *pictParser) conjunction() *proposition {
@@ -95,14 +95,14 @@ func (p *pictParser) conjunction() *proposition {
 	for p.take("AND") {
 		args = append(args, p.condition())
 	}
-	return allOf(args...)
+	return conjoin(args...)
 }
 
 func (p *pictParser) condition() *proposition {
 	defer p.leave()
 	switch {
 	case !p.enter():
-		return allOf()
+		return conjoin()
 	case p.take("("):
 		inner := p.disjunction()
 		p.need(")")
@@ -128,13 +128,13 @@ func (p *pictParser) isNegative() *proposition {
 		if f, ok := p.lookUp(name); ok {
 			return negative(f)
 		}
-		return allOf()
+		return conjoin()
 	}
 	var each []*proposition
 	for f := range p.model.parameters {
 		each = append(each, negative(f))
 	}
-	return anyOf(each...)
+	return disjoin(each...)
 }
 
 // until reads text up to a closing character, and moves over that too.
@@ -233,7 +233,7 @@ func (p *pictParser) term() *proposition {
 	case compares && p.at("["):
 		other, otherKnown := p.parameter()
 		if !known || !otherKnown {
-			return allOf()
+			return conjoin()
 		}
 		return p.compareParameters(pos, f, other, holds)
 	case compares:
@@ -252,7 +252,7 @@ func (p *pictParser) term() *proposition {
 		p.expected("one of = <> < <= > >= IN LIKE")
 	}
 	if !known || p.err != nil || !p.sameKind(pos, f, operands...) {
-		return allOf()
+		return conjoin()
 	}
 	return p.where(f, func(v int) bool { return test(p.model.parameters[f].operand(v)) != negated })
 }
@@ -292,13 +292,13 @@ func (p *pictParser) compareParameters(pos diag.Pos, f, g int, holds [3]bool) *p
 		p.fail(pos, "these parameters have more than the limit of %d pairs of values to compare", maxPICTValues)
 	}
 	if p.err != nil || !p.sameKind(pos, f, right.operand(0)) {
-		return allOf()
+		return conjoin()
 	}
 	each := make([]*proposition, len(left.names))
 	for v := range each {
 		each[v] = implies(atom(f, v), p.where(g, func(w int) bool { return holds[left.operand(v).compare(right.operand(w))+1] }))
 	}
-	return allOf(each...)
+	return conjoin(each...)
 }
 
 // where returns the proposition that parameter f has a value that passes the test.

@@ -29,11 +29,11 @@ func atom(feature, value int) *proposition {
 	return &proposition{literal: Literal{Feature: feature, Value: value}}
 }
 
-// allOf is true with no arguments, and anyOf false.
-func allOf(args ...*proposition) *proposition { return &proposition{op: conjunction, args: args} }
-func anyOf(args ...*proposition) *proposition { return &proposition{op: disjunction, args: args} }
-func negate(p *proposition) *proposition      { return &proposition{op: negation, args: []*proposition{p}} }
-func implies(p, q *proposition) *proposition  { return anyOf(negate(p), q) }
+// conjoin is true with no arguments, and disjoin false.
+func conjoin(args ...*proposition) *proposition { return &proposition{op: conjunction, args: args} }
+func disjoin(args ...*proposition) *proposition { return &proposition{op: disjunction, args: args} }
+func negate(p *proposition) *proposition        { return &proposition{op: negation, args: []*proposition{p}} }
+func implies(p, q *proposition) *proposition    { return disjoin(negate(p), q) }
 func iff(p, q *proposition) *proposition {
 	return &proposition{op: equivalence, args: []*proposition{p, q}}
 }
@@ -87,7 +87,7 @@ func (w *clauseWriter) expand(p *proposition, negated bool) [][]Literal {
 		return w.expand(p.args[0], !negated)
 	case p.op == equivalence:
 		left, right := w.operand(p.args[0]), w.operand(p.args[1])
-		return w.expand(allOf(implies(left, right), implies(right, left)), negated)
+		return w.expand(conjoin(implies(left, right), implies(right, left)), negated)
 	case (p.op == conjunction) != negated:
 		var clauses [][]Literal
 		for _, arg := range p.args {

@@ -1,7 +1,6 @@
 package featuremodel
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,10 +14,10 @@ const maxCounter = 1_000_000
 
 // uvlReader gives a parsed UVL model its meaning.
 type uvlReader struct {
+	faults
 	spec spec
 	// selected is, for each feature of the tree, the proposition that it is selected.
 	selected map[*uvlFeature]*proposition
-	errs     []error
 }
 
 func readUVL(path, text string, withSchema bool) (*spec, error) {
@@ -32,28 +31,21 @@ func readUVL(path, text string, withSchema bool) (*spec, error) {
 	} else {
 		r.productLine(p.features)
 	}
-	if len(r.errs) == 0 {
+	if len(r.list) == 0 {
 		r.constraints(p, withSchema)
 	}
-	return &r.spec, errors.Join(r.errs...)
-}
-
-func (r *uvlReader) failf(pos diag.Pos, format string, args ...any) *diag.Error {
-	fault := diag.Errorf(pos, format, args...)
-	r.errs = append(r.errs, fault)
-	return fault
+	return &r.spec, r.err()
 }
 
 // productLine makes a Boolean feature of every node, abstract ones too, and clauses of the tree.
 func (r *uvlReader) productLine(features []*uvlFeature) {
 	lines := make(map[string]int, len(features))
-	typ := integerType()
 	for i, f := range features {
 		if line, repeated := lines[f.text]; repeated {
-			r.failf(f.pos, "feature %q is already defined on line %d", f.text, line)
+			r.fault(f.pos, "feature %q is already defined on line %d", f.text, line)
 		}
 		lines[f.text], r.selected[f] = f.pos.Line, atom(i, 1)
-		r.spec.features = append(r.spec.features, featureSpec{name: f.word, values: bitValues(f.pos), typ: typ})
+		r.spec.features = append(r.spec.features, featureSpec{name: f.word, values: bitValues(f.pos), typ: integerType})
 	}
 	root := features[0]
 	r.add(word{root.text + " is the root", root.pos}, [][]Literal{{r.selected[root].literal}})
@@ -74,11 +66,11 @@ func (r *uvlReader) group(f *uvlFeature, g *uvlGroup) {
 		least = n
 	}
 	if least > n {
-		r.failf(g.pos, "this group asks for %d of its %d features", least, n)
+		r.fault(g.pos, "this group asks for %d of its %d features", least, n)
 		return
 	}
 	if g.max < n && g.max*n > maxCounter || least > 1 && (n-least)*n > maxCounter {
-		r.failf(g.pos, "this group's size times its cardinality is more than the limit of %d", maxCounter)
+		r.fault(g.pos, "this group's size times its cardinality is more than the limit of %d", maxCounter)
 		return
 	}
 	var clauses [][]Literal
@@ -95,17 +87,17 @@ func (r *uvlReader) group(f *uvlFeature, g *uvlGroup) {
 
 // database reads the tree as database → table → field → value.
 func (r *uvlReader) database(root *uvlFeature) {
-	r.selected[root] = allOf()
+	r.selected[root] = conjoin()
 	for _, tables := range root.groups {
 		if tables.min != every {
-			r.failf(tables.pos, "with a schema, tables are mandatory; %s is not supported for them", tables.text).
+			r.fault(tables.pos, "with a schema, tables are mandatory; %s is not supported for them", tables.text).
 				Hint("a features file can leave rows out, with count(child): [0, 1]")
 		}
 		for _, table := range tables.features {
-			r.selected[table] = allOf()
+			r.selected[table] = conjoin()
 			for _, fields := range table.groups {
 				if fields.min != every && (fields.min != 0 || fields.max != every) {
-					r.failf(fields.pos, "with a schema, fields are mandatory or optional; %s is not supported for them", fields.text)
+					r.fault(fields.pos, "with a schema, fields are mandatory or optional; %s is not supported for them", fields.text)
 				}
 				for _, field := range fields.features {
 					r.field(table, field, fields.min == 0)
@@ -119,15 +111,15 @@ func (r *uvlReader) database(root *uvlFeature) {
 func (r *uvlReader) field(table, field *uvlFeature, optional bool) {
 	feature := featureSpec{table: table.spelling(), name: field.spelling(), auto: len(field.groups) == 0}
 	index := len(r.spec.features)
-	r.selected[field] = allOf()
+	r.selected[field] = conjoin()
 	for i, g := range field.groups {
 		single := len(g.features) == 1 && g.min > 0
 		if i > 0 || !single && (g.min != 1 || g.max != 1) {
-			r.failf(g.pos, "a field holds one value, so its values form one alternative group")
+			r.fault(g.pos, "a field holds one value, so its values form one alternative group")
 		}
 		for _, value := range g.features {
 			if len(value.groups) > 0 {
-				r.failf(value.groups[0].pos, "with a schema, the tree has four levels: database, table, field and value")
+				r.fault(value.groups[0].pos, "with a schema, the tree has four levels: database, table, field and value")
 			}
 			r.selected[value] = atom(index, len(feature.values))
 			feature.values = append(feature.values, valueSpec{word: value.spelling()})
@@ -182,7 +174,7 @@ func (r *uvlReader) constraints(p *uvlParser, withSchema bool) {
 		bind(c.rule)
 		w := clauseWriter{plain: withSchema}
 		if r.add(c.word, w.clauses(c.rule)); w.tooLarge {
-			r.failf(c.pos, "this constraint is too involved to use with a schema").Hint("split it, or write it in a features file")
+			r.fault(c.pos, "this constraint is too involved to use with a schema").Hint("split it, or write it in a features file")
 		}
 	}
 }
@@ -199,15 +191,11 @@ func (r *uvlReader) resolve(reference word, byName map[string][]*uvlFeature) *pr
 	switch {
 	case len(found) == 1:
 		return r.selected[found[0]]
-	case len(r.errs) >= maxFaults:
 	case len(found) == 0:
-		r.failf(reference.pos, "there is no feature %q", reference.text).Suggest(reference.text, slices.Sorted(maps.Keys(byName)))
+		r.unknown(reference, func() []string { return slices.Sorted(maps.Keys(byName)) }, "there is no feature %q", reference.text)
 	default:
-		r.failf(reference.pos, "%q is on lines %d and %d", reference.text, found[0].pos.Line, found[1].pos.Line).
+		r.fault(reference.pos, "%q is on lines %d and %d", reference.text, found[0].pos.Line, found[1].pos.Line).
 			Hint("name its parent too: %s.%s", found[1].parent.text, found[1].text)
 	}
-	return allOf()
+	return conjoin()
 }
-
-// maxFaults is the most unknown names that are reported, since each is compared with every feature.
-const maxFaults = 20

@@ -27,7 +27,7 @@ func (p *uvlParser) disjunction() *proposition {
 	for p.take("|") {
 		args = append(args, p.conjunction())
 	}
-	return anyOf(args...)
+	return disjoin(args...)
 }
 
 func (p *uvlParser) conjunction() *proposition {
@@ -35,14 +35,14 @@ func (p *uvlParser) conjunction() *proposition {
 	for p.take("&") {
 		args = append(args, p.operand())
 	}
-	return allOf(args...)
+	return conjoin(args...)
 }
 
 func (p *uvlParser) operand() *proposition {
 	defer p.leave()
 	switch {
 	case !p.enter():
-		return allOf()
+		return conjoin()
 	case p.take("!"):
 		return negate(p.operand())
 	case p.take("("):
