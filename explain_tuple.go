@@ -89,7 +89,7 @@ func (s *subject) unknown(text string) error {
 func (s *subject) explain(ctx context.Context, c Coverage, tuple sat.Tuple) (*Explanation, error) {
 	e := &Explanation{Tuple: terms(c.Tree, tuple)}
 	formula := c.Problem.Formula
-	partial := formula.Blank()
+	partial := sat.Blank(len(formula.Domains))
 	for _, choice := range tuple {
 		if partial[choice.Feature] != sat.Any {
 			return nil, diag.Errorf(diag.Pos{}, "a tuple has one value of %s, not two", c.Tree.Features[choice.Feature].Name)

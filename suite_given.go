@@ -99,7 +99,7 @@ func (s *Suite) columns(header tabular.Line) ([]int, error) {
 
 // readRow returns what a line says of the model's features, and the values that the model lacks.
 func (s *Suite) readRow(features []int, cells []tabular.Cell) (row givenRow, unknown []string) {
-	row = givenRow{configuration: s.problem.Formula.Blank(), literals: map[int]expr.Value{}, spelt: map[int]expr.Value{}}
+	row = givenRow{configuration: sat.Blank(len(s.tree.Features)), literals: map[int]expr.Value{}, spelt: map[int]expr.Value{}}
 	for i, cell := range cells {
 		f := features[i]
 		// Scenarios and relations follow from the other columns.

@@ -29,7 +29,7 @@ func curve(ctx context.Context, c twdb.Coverage, records []sat.Configuration, op
 	random := make([]sat.Configuration, rows)
 	for i := range random {
 		var ok bool
-		if random[i], ok = solver.Complete(c.Problem.Formula.Blank(), opts.Seed<<32+uint64(i)); !ok || ctx.Err() != nil {
+		if random[i], ok = solver.Complete(sat.Blank(len(c.Tree.Features)), opts.Seed<<32+uint64(i)); !ok || ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 	}
