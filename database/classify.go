@@ -67,8 +67,7 @@ func (j *join) class(f *featuremodel.Feature, place int64) string {
 	for i, value := range f.Values {
 		switch {
 		case f.Kind == featuremodel.CountFeature:
-			count := j.total(j.tree.Edges[f.Edge], nil, "", func(*join) string { return "count(*)" })
-			c.when(fmt.Sprintf("coalesce(%s, 0) = %d", count, value.Literal.N), i)
+			c.when(j.counts(f, value), i)
 		case search && !value.Literal.IsNull():
 			listed = append(listed, i)
 		default:
@@ -81,6 +80,12 @@ func (j *join) class(f *featuremodel.Feature, place int64) string {
 	slices.SortFunc(listed, func(a, b int) int { return expr.Compare(f.Values[a].Literal, f.Values[b].Literal) })
 	c.search(listed)
 	return c.String()
+}
+
+// counts returns the condition that a parent has as many children as a count feature's value says.
+func (j *join) counts(f *featuremodel.Feature, value featuremodel.Value) string {
+	count := j.total(j.tree.Edges[f.Edge], nil, "", func(*join) string { return "count(*)" })
+	return fmt.Sprintf("coalesce(%s, 0) = %d", count, value.Literal.N)
 }
 
 // searchable reports whether a feature is a long list of literals that the engine orders as twdb does.

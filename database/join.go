@@ -24,6 +24,7 @@ type join struct {
 	// outer is set where a row must survive a missing parent. Children are then joined as branches.
 	outer   bool
 	aliases *int // how many the whole query has used
+	named   bool // tables go by their nodes' names, for people to read
 
 	alias    map[int]string         // of each node that it joins itself
 	optional map[int]*schema.Column // of each outer-joined node, a column that is NULL where it is absent
@@ -46,14 +47,13 @@ type branch struct {
 
 // newJoin joins the nodes that the edges lead to from root.
 func newJoin(d expr.Dialect, tree *featuremodel.Tree, root int, edges []int, outer bool) *join {
-	j := &join{tree: tree, dialect: d, outer: outer, aliases: new(int)}
-	return j.sub(root, edges, outer)
+	return (&join{tree: tree, dialect: d, aliases: new(int)}).sub(root, edges, outer)
 }
 
 // sub returns a join for a subquery of j.
 func (j *join) sub(root int, edges []int, outer bool) *join {
 	s := &join{
-		tree: j.tree, dialect: j.dialect, root: root, outer: outer, aliases: j.aliases,
+		tree: j.tree, dialect: j.dialect, root: root, outer: outer, aliases: j.aliases, named: j.named,
 		alias: map[int]string{}, optional: map[int]*schema.Column{}, branches: map[int]*branch{}, totals: map[string]string{},
 	}
 	s.add(s.table(root))
@@ -67,8 +67,14 @@ func (j *join) name() string {
 }
 
 func (j *join) table(node int) string {
-	j.alias[node] = j.name()
-	return sqlgen.Own(j.dialect, j.tree.Nodes[node].Table) + " " + j.alias[node]
+	table := sqlgen.Own(j.dialect, j.tree.Nodes[node].Table)
+	if j.alias[node] = j.name(); j.named {
+		j.alias[node] = sqlgen.Name(j.dialect, j.tree.Nodes[node].Name)
+	}
+	if j.alias[node] == table {
+		return table
+	}
+	return table + " " + j.alias[node]
 }
 
 func (j *join) add(clause string) { j.clauses = append(j.clauses, func() string { return clause }) }
@@ -129,11 +135,11 @@ func (j *join) holds(node int) bool { return j.alias[node] != "" || j.branches[n
 
 // from returns the clause. Call it after every expression has been translated.
 func (j *join) from() string {
-	text := "FROM"
-	for _, clause := range j.clauses {
-		text += " " + clause()
+	clauses := make([]string, len(j.clauses))
+	for i, clause := range j.clauses {
+		clauses[i] = clause()
 	}
-	return text
+	return "FROM " + strings.Join(clauses, "\n")
 }
 
 func (j *join) column(node int, c *schema.Column) string {

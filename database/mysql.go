@@ -60,6 +60,15 @@ func parseMySQL(text string) (*target, error) {
 			defer cancel()
 			return newSQLSession(ctx, sql.OpenDB(connector))
 		},
+		pool: func() (*sql.DB, error) {
+			parsing := config.Clone()
+			parsing.ParseTime = true
+			connector, err := mysql.NewConnector(parsing)
+			if err != nil {
+				return nil, err
+			}
+			return sql.OpenDB(connector), nil
+		},
 	}, nil
 }
 

@@ -3,6 +3,7 @@ package database
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"io/fs"
 	"net"
@@ -10,7 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/twdb/twdb/schema/expr"
 )
@@ -35,7 +38,7 @@ func parsePostgres(url string) (*target, error) {
 	if strayPassword(url) || !strings.Contains(url, "://") {
 		return nil, unreadableURL()
 	}
-	config, err := pgconn.ParseConfig(url)
+	config, err := pgx.ParseConfig(url)
 	if err != nil {
 		// Only a fault in a file that the URL names is sure not to quote the URL.
 		if file, ok := errors.AsType[*fs.PathError](err); ok {
@@ -59,12 +62,13 @@ func parsePostgres(url string) (*target, error) {
 		dialect: expr.Postgres, url: url, local: local,
 		shown: show("postgres", config.User, address, cmp.Or(config.Database, config.User)),
 		dial: func(ctx context.Context, _ Mode) (session, error) {
-			conn, err := pgconn.ConnectConfig(ctx, config.Copy())
+			conn, err := pgconn.ConnectConfig(ctx, config.Config.Copy())
 			if err != nil {
 				return nil, err
 			}
 			return pgSession{conn}, nil
 		},
+		pool: func() (*sql.DB, error) { return stdlib.OpenDB(*config), nil },
 	}, nil
 }
 

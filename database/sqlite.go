@@ -29,12 +29,17 @@ func parseSQLite(path string) (*target, error) {
 	if err != nil {
 		return nil, err
 	}
-	dial := func(ctx context.Context, mode Mode) (session, error) {
-		access := [...]string{ReadOnly: "ro", ReadWrite: "rw", Create: "rwc"}[mode]
-		name := url.URL{Scheme: "file", Path: filepath.ToSlash(absolute), RawQuery: "_busy_timeout=10000&mode=" + access}
-		return newSQLSession(ctx, sql.OpenDB(sqliteFile(name.String())))
+	open := func(parameters string) *sql.DB {
+		name := url.URL{Scheme: "file", Path: filepath.ToSlash(absolute), RawQuery: "_busy_timeout=10000&" + parameters}
+		return sql.OpenDB(sqliteFile(name.String()))
 	}
-	return &target{dialect: expr.SQLite, url: "sqlite:" + path, shown: "sqlite:" + path, local: true, path: path, dial: dial}, nil
+	return &target{
+		dialect: expr.SQLite, url: "sqlite:" + path, shown: "sqlite:" + path, local: true, path: path,
+		dial: func(ctx context.Context, mode Mode) (session, error) {
+			return newSQLSession(ctx, open("mode="+[...]string{ReadOnly: "ro", ReadWrite: "rw", Create: "rwc"}[mode]))
+		},
+		pool: func() (*sql.DB, error) { return open("_foreign_keys=on"), nil },
+	}, nil
 }
 
 // sqliteFile is the connector for a file: URI.

@@ -2,6 +2,7 @@ package database
 
 import (
 	"cmp"
+	"database/sql"
 	"fmt"
 	"net"
 	"net/netip"
@@ -22,6 +23,7 @@ type target struct {
 	local   bool
 	path    string // of a SQLite file
 	dial    dialer
+	pool    func() (*sql.DB, error) // as an application would have it
 }
 
 const urlForms = "use postgres://USER@HOST/DATABASE, mysql://USER@HOST/DATABASE, sqlite:PATH or env:NAME"
@@ -53,6 +55,16 @@ func parseTarget(name string) (*target, error) {
 		}
 	}
 	return nil, usage("the database is neither a URL that twdb knows nor a SQLite file").Hint(urlForms)
+}
+
+// Pool returns an ordinary database/sql pool for a database that is named as for Open, with foreign
+// keys on and times read as time.Time.
+func Pool(name string) (*sql.DB, error) {
+	target, err := parseTarget(name)
+	if err != nil {
+		return nil, err
+	}
+	return target.pool()
 }
 
 func usage(format string, args ...any) *diag.Error { return diag.Errorf(diag.Pos{}, format, args...) }
