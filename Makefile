@@ -1,0 +1,40 @@
+TAGS := sqlite_fts5,sqlite_math_functions
+GO_FLAGS := -trimpath -tags $(TAGS)
+
+# The packages that share memory between goroutines. The race detector makes the rest slow to
+# compile and has nothing to find there.
+CONCURRENT := ./cover/... ./sat/... ./record/volume/... ./internal/cluster/... ./internal/runner/...
+
+.PHONY: build example test test-here lint bench bench-coverage dist clean
+
+build:
+	go build $(GO_FLAGS) -o bin/twdb ./cmd/twdb
+
+# The customs example, into a new SQLite file.
+example: build
+	rm -f customs.db
+	bin/twdb populate --schema examples/customs/sqlite.sql --features examples/customs/features.yaml --db customs.db
+
+# Every test, with throw-away PostgreSQL and MariaDB servers.
+test:
+	scripts/with-servers $(MAKE) --no-print-directory test-here
+
+# The tests, against whichever servers TWDB_TEST_POSTGRES and TWDB_TEST_MYSQL name.
+test-here:
+	go test $(GO_FLAGS) -count=1 -timeout 20m ./...
+	go test $(GO_FLAGS) -count=1 -timeout 20m -race -short $(CONCURRENT)
+
+lint:
+	go vet $(GO_FLAGS) ./...
+	golangci-lint run ./...
+
+bench: bench-coverage
+
+bench-coverage:
+	scripts/with-servers go test $(GO_FLAGS) -run '^$$' -bench MillionRowCoverage -benchtime 1x -timeout 20m .
+
+dist:
+	scripts/dist $(TAGS)
+
+clean:
+	rm -rf bin dist customs.db
