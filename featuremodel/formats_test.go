@@ -118,7 +118,7 @@ func TestImportedModelsAreRefusedWithTheirLine(t *testing.T) {
 		{"m.uvl", "features\n Integer A\n", "m.uvl:2:2: UVL's typed features (Integer)"},
 		{"m.uvl", "features\n A cardinality [1..2]\n", "m.uvl:2:2: UVL's feature cardinalities"},
 		{"m.uvl", "features\n A {p 1}\nconstraints\n A.p > 0\n", "m.uvl:4:6: UVL's arithmetic"},
-		{"m.uvl", "features\n A\nconstraints\n A" + strings.Repeat(" => A", 1e4), "m.uvl:4:1002: this is nested deeper"},
+		{"m.uvl", "features\n A\nconstraints\n A" + strings.Repeat(" => A", 1e4), "m.uvl:4:1001: this is nested deeper"},
 	} {
 		if _, err := read(c.file, c.text, Options{}); !diag.Is(err) || !strings.HasPrefix(err.Error(), c.want) {
 			t.Errorf("%.60q: got %v, want %s", c.text, err, c.want)

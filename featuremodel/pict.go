@@ -107,10 +107,10 @@ func (r *pictReader) valueList(list string, pos diag.Pos) []valueSpec {
 		// A value that is listed twice is one value, with the weight of both.
 		if i, repeated := seen[v.text]; repeated {
 			values[i].weight = min(max(values[i].weight, 1)+max(v.weight, 1), math.MaxInt32)
-			values[i].aliases = append(slices.Clip(values[i].aliases), v.aliases...)
+			values[i].aliases = append(values[i].aliases, v.aliases...)
 			return
 		}
-		seen[v.text] = len(values)
+		seen[v.text], v.aliases = len(values), slices.Clip(v.aliases)
 		values = append(values, v)
 	}
 	for text := range strings.SplitSeq(list, ",") {

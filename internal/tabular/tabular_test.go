@@ -86,7 +86,7 @@ func TestWorkbookKeepsTypesAndHasNoFormulas(t *testing.T) {
 	}{
 		{expr.TextValue("=HYPERLINK(\"x\")"), text, "=HYPERLINK(\"x\")"},
 		{expr.TextValue("@a"), text, "@a"},
-		{expr.TextValue(" <b>&\n\x01_x000D_"), text, " <b>&\n\x01_x000D_"},
+		{expr.TextValue(" <b>&\n_x000D_"), text, " <b>&\n_x000D_"},
 		{expr.TextValue(""), text, ""},
 		{expr.Value{}, excelize.CellTypeUnset, ""},
 		{expr.IntValue(-42), number, "-42"},
@@ -120,9 +120,10 @@ func TestWorkbookKeepsTypesAndHasNoFormulas(t *testing.T) {
 	}
 }
 
-func TestWorkbookRefusesWhatExcelWouldCut(t *testing.T) {
+func TestWorkbookRefusesWhatExcelWouldChange(t *testing.T) {
 	long := [][]expr.Value{{expr.TextValue(strings.Repeat("x", 40_000))}}
-	for _, sheet := range []Sheet{{Len: 1, Rows: slices.Values(long)}, {Len: 1 << 20, Rows: slices.Values(long[:0])}} {
+	control := [][]expr.Value{{expr.TextValue("\x01")}}
+	for _, sheet := range []Sheet{{Len: 1, Rows: slices.Values(long)}, {Len: 1, Rows: slices.Values(control)}, {Len: 1 << 20, Rows: slices.Values(long[:0])}} {
 		sheet.Columns = []string{"a"}
 		if err := Write(io.Discard, XLSX, sheet); !diag.Is(err) {
 			t.Errorf("got %v", err)

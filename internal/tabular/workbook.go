@@ -41,14 +41,14 @@ func writeWorkbook(w io.Writer, fill func(*workbook) error) (err error) {
 	return book.file.Write(w)
 }
 
-func tooLargeForExcel(format string, args ...any) error {
+func notForExcel(format string, args ...any) error {
 	return diag.Errorf(diag.Pos{}, format, args...).Hint("use --format csv")
 }
 
 // startSheet ends the current sheet and starts one for so many rows.
 func (b *workbook) startSheet(name string, columns []string, rows int64) error {
 	if rows >= excelize.TotalRows || len(columns) > excelize.MaxColumns {
-		return tooLargeForExcel("%s has %d rows of %d columns, and a sheet holds %d of %d", name, rows, len(columns), excelize.TotalRows-1, excelize.MaxColumns)
+		return notForExcel("%s has %d rows of %d columns, and a sheet holds %d of %d", name, rows, len(columns), excelize.TotalRows-1, excelize.MaxColumns)
 	}
 	err := b.endSheet()
 	if name = b.names.unique(sheetName(name)); b.sheet == nil {
@@ -121,7 +121,10 @@ func (b *workbook) cell(v expr.Value) (any, error) {
 	case isString(v):
 		s := text(v)
 		if len(s) > excelize.TotalCellChars && len(utf16.Encode([]rune(s))) > excelize.TotalCellChars {
-			return nil, tooLargeForExcel("a value is longer than the %d characters that a cell holds", excelize.TotalCellChars)
+			return nil, notForExcel("a value is longer than the %d characters that a cell holds", excelize.TotalCellChars)
+		}
+		if strings.ContainsFunc(s, func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' }) {
+			return nil, notForExcel("the value %q has a control character, which a cell cannot hold", s)
 		}
 		return s, nil
 	case isNumber(v) && (v.Kind == expr.Float || significantDigits(v.String()) <= excelDigits):
