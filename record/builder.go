@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/twdb/twdb/featuremodel"
-	"github.com/twdb/twdb/sat"
 	"github.com/twdb/twdb/record/fake"
+	"github.com/twdb/twdb/sat"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/solve"

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/twdb/twdb/sat"
 	"github.com/twdb/twdb/record/fake"
+	"github.com/twdb/twdb/sat"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/solve"

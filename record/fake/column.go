@@ -38,7 +38,8 @@ const (
 	fitText
 	fitNumber
 	fitIdentifier
-	fitSlot
+	// FitSlot is for a range under an exclusion constraint, or one end of it.
+	FitSlot
 )
 
 // Value returns the proposal for row n.

@@ -159,7 +159,7 @@ func (f *field) ranges() source {
 	}
 	s := source{Capacity: starts.Capacity}
 	if f.slot != noSlot {
-		s.Fitness = fitSlot
+		s.Fitness = FitSlot
 	}
 	s.nth = func(p *Pen, k int64) expr.Value { return write(p, starts.nth(p, k), ends.nth(p, k)) }
 	s.draw = func(p *Pen) expr.Value {

@@ -180,5 +180,5 @@ func (f *field) slots() (source, bool) {
 	}
 	nth := func(_ *Pen, k int64) expr.Value { return value(first + 2*width*k) }
 	draw := func(p *Pen) expr.Value { return nth(p, p.n%capacity) }
-	return source{Capacity: capacity, Fitness: fitSlot, draw: draw, nth: nth}, true
+	return source{Capacity: capacity, Fitness: FitSlot, draw: draw, nth: nth}, true
 }

@@ -83,14 +83,16 @@ func (f *field) usual(lo, hi float64) quantity {
 			q, ok = quantityOf(first)
 		}
 	}
-	if !ok || q.lo < lo || q.lo >= hi {
+	switch {
+	case ok && q.lo < hi && q.hi > lo:
+	case hi <= 1:
+		q = quantity{0, 1, 9}
+	case lo < 100:
 		q = quantity{1, 100, 2}
-		if hi <= 1 {
-			q.lo, q.places = 0, 9
-		}
+	default:
+		q = quantity{lo, 2 * lo, 2}
 	}
-	q.hi = min(q.hi, hi)
-	q.lo = min(max(q.lo, lo), q.hi)
+	q.lo, q.hi = max(q.lo, lo), min(q.hi, hi)
 	return q
 }
 
@@ -115,16 +117,16 @@ func (f *field) integer() source {
 		least = max(least, 1901) // 0 is allowed, but nothing from there to 1900
 	}
 	q := f.usual(float64(least), float64(most))
-	lo, hi := int64(q.lo), int64(math.Ceil(q.hi))
 	switch {
-	case f.Name == "year":
-		lo, hi = 1990, 2024
+	case f.Name == "year" && least < 2024 && most > 1990:
+		q.lo, q.hi = 1990, 2024
 	case isFlag(f.name) && least <= 0:
-		lo, hi = 0, 1
+		q.lo, q.hi = 0, 1
 	}
+	lo, hi := max(int64(q.lo), least), min(int64(math.Ceil(q.hi)), most)
 	s := counter(f.start, least, most, expr.IntValue)
 	s.draw = func(p *Pen) expr.Value { return expr.IntValue(p.between(lo, hi)) }
-	if isMoment(f.name) && most >= math.MaxInt32 {
+	if isMoment(f.name) && least <= year1971 && most >= math.MaxInt32 {
 		stage := stageOf(f.name)
 		s.draw = func(p *Pen) expr.Value { return expr.IntValue(stage.seconds(p)) }
 	} else if f.name.last() == "id" {

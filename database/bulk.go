@@ -1,0 +1,119 @@
+package database
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/twdb/twdb/record/volume"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/sqlgen"
+)
+
+// bulkLoaders are each engine's fastest way to add rows with every constraint and trigger on.
+var bulkLoaders = [...]func(*Tx, context.Context, volume.Step) error{
+	expr.SQLite:   (*Tx).bulkSQLite,
+	expr.MySQL:    (*Tx).bulkMySQL,
+	expr.Postgres: (*Tx).bulkPostgres,
+}
+
+// Bulk adds a job's rows while workers compute the next ones. After an error, call Rollback.
+func (tx *Tx) Bulk(ctx context.Context, job *volume.Job) error {
+	if job.Total() == 0 {
+		return nil
+	}
+	if err := tx.willWrite(ctx, job.Tables()...); err != nil {
+		return err
+	}
+	for _, step := range job.Steps() {
+		if slices.ContainsFunc(step.Table.Triggers, func(t *schema.Trigger) bool { return t.OnInsert && len(t.Inserts) > 0 }) {
+			// The triggers' rows take their keys from sequences, which twdb's own rows have not moved.
+			if err := tx.AdvanceSequences(ctx, job.Triggered); err != nil {
+				return err
+			}
+		}
+		load := bulkLoaders[tx.dialect]
+		if len(step.Columns) == 0 {
+			load = (*Tx).bulkDefaults
+		}
+		if err := load(tx, ctx, step); err != nil {
+			return bulkError(step.Table, err)
+		}
+	}
+	return nil
+}
+
+func bulkError(table *schema.Table, err error) error {
+	if cause := rowCause(err); cause == Trigger || cause == Check || cause == Data {
+		return fmt.Errorf("add rows to %s: %w\n  give the columns at fault values under fill:, or ask for no more rows with --rows %[1]s=0", table.FullName(), err)
+	}
+	return fmt.Errorf("add rows to %s: %w", table.FullName(), err)
+}
+
+// bulkDefaults serves a table that has no column to write.
+func (tx *Tx) bulkDefaults(ctx context.Context, step volume.Step) error {
+	statement := sqlgen.InsertDefaults(tx.dialect, step.Table)
+	count := func(_ int, c *volume.Chunk) (int, error) { return len(c.Rows), nil }
+	return volume.Stream(ctx, step.Job, count, func(_ *schema.Table, rows int) error {
+		return execAll(ctx, tx, slices.Repeat([]string{statement}, rows)...)
+	})
+}
+
+// statementBytes is the size past which a longer INSERT is no faster.
+const statementBytes = 256 << 10
+
+func (tx *Tx) bulkMySQL(ctx context.Context, step volume.Step) error {
+	const header = 64 // of a packet, with room to spare
+	packet, err := single(ctx, tx, "SELECT @@max_allowed_packet")
+	if err != nil {
+		return err
+	}
+	size, _ := expr.ParseNumber(text(packet))
+	return tx.bulkInserts(ctx, step, min(int(size.N)-header, statementBytes))
+}
+
+// tuples is rows as SQL, each followed by a comma.
+type tuples struct {
+	sql  []byte
+	ends []int
+}
+
+// bulkInserts sends INSERTs of as many rows as fit in limit bytes, and at least one.
+func (tx *Tx) bulkInserts(ctx context.Context, step volume.Step, limit int) error {
+	encode := func(t tuples, c *volume.Chunk) (tuples, error) {
+		t.sql, t.ends = t.sql[:0], t.ends[:0]
+		for _, row := range c.Rows {
+			separator := byte('(')
+			for _, column := range c.Columns {
+				t.sql, separator = sqlgen.AppendLiteral(append(t.sql, separator), tx.dialect, column.Type, row[column.Index]), ','
+			}
+			t.sql = append(t.sql, ')', ',')
+			t.ends = append(t.ends, len(t.sql))
+		}
+		return t, nil
+	}
+	statement := []byte(sqlgen.InsertHead(tx.dialect, step.Table, step.Columns))
+	head := len(statement)
+	flush := func() error {
+		sql := string(statement[:len(statement)-1])
+		statement = statement[:head]
+		return tx.exec(ctx, sql)
+	}
+	err := volume.Stream(ctx, step.Job, encode, func(_ *schema.Table, t tuples) error {
+		start := 0
+		for _, end := range t.ends {
+			if len(statement) > head && len(statement)+end-start > limit {
+				if err := flush(); err != nil {
+					return err
+				}
+			}
+			statement, start = append(statement, t.sql[start:end]...), end
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return flush()
+}

@@ -1,0 +1,153 @@
+package volume
+
+import (
+	"slices"
+
+	"github.com/twdb/twdb/record/fake"
+	"github.com/twdb/twdb/sat"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/solve"
+)
+
+// draft is a solve.Draft with memory that is reused.
+type draft struct {
+	solve.Draft
+	set   *ruleSet
+	fixed []bool
+	links []solve.Link
+	saved schema.Row
+}
+
+// newDraft takes a draft that release gives back. A draft's parents may need drafts of their own.
+func (w *worker) newDraft(set *ruleSet) *draft {
+	var d *draft
+	if last := len(w.drafts) - 1; last >= 0 {
+		d, w.drafts = w.drafts[last], w.drafts[:last]
+	} else {
+		d = &draft{}
+	}
+	d.set, d.Rows, d.fixed, d.links, d.Configuration = set, d.Rows[:0], d.fixed[:0], d.links[:0], d.Configuration[:0]
+	for range set.tree.Features {
+		d.Configuration = append(d.Configuration, sat.Any)
+	}
+	return d
+}
+
+func (w *worker) release(d *draft) { w.drafts = append(w.drafts, d) }
+
+// add puts r in the draft after its ancestors, with all its values fixed, and returns its index.
+// The row has a parent in the draft already if given.Edge is not negative.
+func (w *worker) add(d *draft, node int, r *row, given solve.Link, extra bool) int {
+	var room [8]solve.Link
+	links := room[:0]
+	for _, e := range d.set.edges {
+		if edge := d.set.tree.Edges[e]; e == given.Edge {
+			links = append(links, given)
+		} else if edge.Child == node {
+			if parent := w.parentOf(r, edge.Key); parent != nil {
+				links = append(links, solve.Link{Edge: e, Parent: w.add(d, edge.Parent, parent, noLink, extra)})
+			}
+		}
+	}
+	d.links = append(d.links, links...)
+	for range r.values {
+		d.fixed = append(d.fixed, true)
+	}
+	d.Rows = append(d.Rows, solve.DraftRow{
+		Node: node, Extra: extra, Existing: true, Values: r.values,
+		Links: slices.Clip(d.links[len(d.links)-len(links):]), Fixed: slices.Clip(d.fixed[len(d.fixed)-len(r.values):]),
+	})
+	return len(d.Rows) - 1
+}
+
+var noLink = solve.Link{Edge: -1}
+
+// open lets the solver move the columns that rules read, but for those that keys and references rest on.
+func (t *table) open(r *solve.DraftRow, at place) {
+	r.Existing = false
+	for i := range t.columns {
+		c := &t.columns[i]
+		movable := c.ruled && c.link == nil && c.dial == nil && !c.borrowed && at.candidate < c.nullFrom && r.Values[i].Kind != expr.Default
+		r.Fixed[i] = !movable && c.Generated == nil
+	}
+	for _, k := range t.keys {
+		if at.candidate >= k.escapeFrom && k.outside != nil {
+			r.Also = append(r.Also, k.outside)
+		}
+	}
+}
+
+func (t *table) needsSolver(at place) bool {
+	return t.rules.always || slices.ContainsFunc(t.keys, func(k *key) bool { return at.candidate >= k.escapeFrom && k.outside != nil })
+}
+
+// solve changes r until it meets the rules for a row and its ancestors.
+func (w *worker) solve(r *row, at place, attempt int64) bool {
+	t := r.table
+	if !t.needsSolver(at) {
+		return true
+	}
+	d := w.newDraft(t.rules.alone)
+	defer w.release(d)
+	index := w.add(d, 0, r, noLink, false)
+	own := &d.Rows[index]
+	t.open(own, at)
+	seed := fake.Mix(t.rowSeed, t.number(at.candidate)+attempt<<40)
+	if attempt == 0 {
+		for _, f := range t.rules.classes {
+			if feature := d.set.tree.Features[f]; t.columns[feature.Column.Index].dial == nil {
+				d.Configuration[f] = int32(fake.Below(fake.Mix(seed, int64(f)), int64(len(feature.Values))))
+			}
+		}
+	}
+	if !t.freeOptional(own, false) {
+		return d.set.space.Solve(&d.Draft, seed) == solve.Valid
+	}
+	// The solver learns which references must be NULL. It cannot choose parents, so the others go back.
+	d.saved = append(d.saved[:0], r.values...)
+	if d.set.space.Solve(&d.Draft, seed) != solve.Valid {
+		return false
+	}
+	if settled := r.keepNulls(d.saved); !settled {
+		t.freeOptional(own, true)
+		return d.set.space.Solve(&d.Draft, seed) == solve.Valid
+	}
+	return true
+}
+
+// freeOptional sets Fixed for the references that may be made NULL, and reports whether there are any.
+func (t *table) freeOptional(r *solve.DraftRow, fixed bool) (found bool) {
+	for _, l := range t.links {
+		if l.optional && !l.joined {
+			for _, i := range l.own {
+				if c := l.Columns[i]; !c.NotNull && !r.Values[c.Index].IsNull() {
+					r.Fixed[c.Index], found = fixed, true
+				}
+			}
+		}
+	}
+	return found
+}
+
+// keepNulls undoes every change to a reference but one to NULL, and reports whether there was none to undo.
+func (r *row) keepNulls(before schema.Row) (settled bool) {
+	settled = true
+	for _, l := range r.table.links {
+		null := slices.ContainsFunc(l.Columns, func(c *schema.Column) bool { return r.values[c.Index].IsNull() })
+		if null {
+			r.parents[l.position] = noParent
+		}
+		for _, i := range l.own {
+			c := l.Columns[i]
+			want := before[c.Index]
+			if null && !c.NotNull && (l.MatchFull || r.values[c.Index].IsNull()) {
+				want = expr.Value{}
+			}
+			if r.values[c.Index] != want {
+				r.values[c.Index], settled = want, false
+			}
+		}
+	}
+	return settled
+}

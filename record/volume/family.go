@@ -1,0 +1,188 @@
+package volume
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/record/fake"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/solve"
+)
+
+const (
+	// maxMembers is the most children that one total ranges over.
+	maxMembers     = 1000
+	familyAttempts = 50
+)
+
+// family is a row with all the rows that its totals range over, which are solved together. A family's
+// members are consecutive in their table, so a worker solves it once for each of its tables.
+type family struct {
+	row  int64 // the head's
+	rows map[*table][]*row
+}
+
+// aggregated returns the nodes that a constraint's totals range over.
+func aggregated(c *featuremodel.Constraint) (nodes []int) {
+	if c.Expr == nil {
+		return nil
+	}
+	c.Expr.Walk(func(e *expr.Expr) bool {
+		if e.Op == expr.Aggregate {
+			for _, ref := range e.Refs() {
+				nodes = append(nodes, ref.Node)
+			}
+		}
+		return true
+	})
+	return nodes
+}
+
+// totalled returns the foreign keys that lead down from a filler tree's own table to totalled rows.
+func totalled(tree *featuremodel.Tree) (keys []*schema.ForeignKey) {
+	if tree == nil {
+		return nil
+	}
+	wanted := []int{0}
+	for _, c := range tree.Constraints {
+		wanted = append(wanted, aggregated(c)...)
+	}
+	nodes, edges := tree.Span(wanted)
+	below := map[int]bool{0: true}
+	for i, e := range edges {
+		if edge := tree.Edges[e]; edge.Child == nodes[i+1] && below[edge.Parent] {
+			below[edge.Child], keys = true, append(keys, edge.Key)
+		}
+	}
+	return keys
+}
+
+// adopt makes members of the tables that t totals.
+func (p *planner) adopt(t *table) error {
+	for _, fk := range totalled(t.model.Fillers[t.Table]) {
+		child := p.of[fk.Child]
+		l := child.linkOf(fk)
+		if child.root == l {
+			continue
+		}
+		if child.root != nil || l.cyclic || l.lead != l {
+			return diag.Errorf(fk.Pos, "twdb cannot add rows for volume to %s or %s", t.FullName(), child.FullName()).
+				Hint("a total over %s must follow one foreign key, outside any cycle and with columns of its own", child.FullName()).
+				Hint("ask for rows by table, with --rows TABLE=N")
+		}
+		child.root, l.guarded, l.nullable = l, true, false
+		l.parent.members = append(l.parent.members, l)
+	}
+	return nil
+}
+
+// familyRows returns the child's rows that belong to the link's j-th choice of parent.
+func (l *link) familyRows(j int64) (from, to int64) {
+	size, larger := l.child.count/l.dial.size, l.child.count%l.dial.size
+	return j*size + min(j, larger), (j+1)*size + min(j+1, larger)
+}
+
+// memberCandidate numbers a family's consecutive rows so that the link's dial shows their parent.
+func (l *link) memberCandidate(row int64) int64 {
+	size, larger := l.child.count/l.dial.size, l.child.count%l.dial.size
+	j := row / (size + 1)
+	if j >= larger {
+		j = (row - larger) / size
+	}
+	from, _ := l.familyRows(j)
+	return j + (row-from)*l.dial.size
+}
+
+// membersOf returns the child's rows that belong to a parent.
+func (l *link) membersOf(ordinal int64) (from, to int64) {
+	if l.dial == nil || l.child.made < l.child.count {
+		return 0, 0
+	}
+	j := int64(sort.Search(int(l.dial.size), func(j int) bool { return l.ordinal(int64(j)) >= ordinal }))
+	if j == l.dial.size || l.ordinal(j) != ordinal {
+		return 0, 0
+	}
+	return l.familyRows(j)
+}
+
+func (w *worker) makeInFamily(r *row, i int64) {
+	head, headRow := r.table, i
+	for l := head.root; l != nil; l = head.root {
+		headRow = l.choose(head.placeOf(headRow), 0) - l.parent.held.kept
+		head = l.parent
+	}
+	f := w.families[head]
+	if f == nil || f.row != headRow {
+		f = w.makeFamily(head, headRow)
+	}
+	rows := f.rows[r.table]
+	if len(rows) == 0 || w.err != nil {
+		w.fail(r.table, i)
+		return
+	}
+	member := rows[r.table.held.kept+i-rows[0].ordinal]
+	copy(r.values, member.values)
+	copy(r.parents, member.parents)
+}
+
+func (w *worker) makeFamily(head *table, i int64) *family {
+	const deepest = 32 // families that refer to one another without end
+	f, at := &family{row: i}, head.placeOf(i)
+	w.nested++
+	defer func() { w.nested-- }()
+	for attempt := int64(0); attempt < familyAttempts && w.nested < deepest; attempt++ {
+		r := w.newRow(head)
+		r.ordinal = head.held.kept + i
+		if !w.makeAlone(r, at, maxAttempts) {
+			break
+		}
+		f.rows = map[*table][]*row{}
+		d := w.newDraft(head.rules.family)
+		ok := w.addMember(d, f, head, r, at, noLink, false, attempt) &&
+			d.set.space.Solve(&d.Draft, fake.Mix(head.rowSeed, i+attempt<<40)) == solve.Valid
+		w.release(d)
+		for t := range f.rows {
+			delete(w.recent, t)
+		}
+		if ok {
+			w.families[head] = f
+			return f
+		}
+	}
+	delete(w.families, head)
+	return &family{}
+}
+
+// addMember puts r in the draft, and then its own members.
+func (w *worker) addMember(d *draft, f *family, head *table, r *row, at place, via solve.Link, extra bool, attempt int64) bool {
+	t, node := r.table, 0
+	if via != noLink {
+		node = d.set.tree.Edges[via.Edge].Child
+	}
+	f.rows[t] = append(f.rows[t], r)
+	index := w.add(d, node, r, via, extra)
+	t.open(&d.Rows[index], at)
+	for _, k := range t.keys {
+		for _, i := range k.Columns() {
+			// The sieve has seen these values.
+			d.Rows[index].Fixed[i] = d.Rows[index].Fixed[i] || k.screened && t.Columns[i].Generated == nil
+		}
+	}
+	for _, l := range t.members {
+		edge := slices.IndexFunc(d.set.tree.Edges, func(e featuremodel.Edge) bool { return e.Parent == node && e.Key == l.ForeignKey })
+		from, to := l.membersOf(r.ordinal)
+		for i := from; i < to; i++ {
+			w.families[head] = f // for the member to find its parent in
+			member, at := w.newRow(l.child), l.child.placeOf(i)
+			member.ordinal = l.child.held.kept + i
+			if edge < 0 || !w.propose(member, at, attempt) ||
+				!w.addMember(d, f, head, member, at, solve.Link{Edge: edge, Parent: index}, extra || i > from, attempt) {
+				return false
+			}
+		}
+	}
+	return true
+}
