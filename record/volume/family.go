@@ -41,28 +41,30 @@ func aggregated(c *featuremodel.Constraint) (nodes []int) {
 	return nodes
 }
 
-// totalled returns the foreign keys that lead down from a filler tree's own table to totalled rows.
-func totalled(tree *featuremodel.Tree) (keys []*schema.ForeignKey) {
+// totalled returns the foreign keys that lead down from a filler tree's own table to totalled rows,
+// and the nodes of that family.
+func totalled(tree *featuremodel.Tree) (keys []*schema.ForeignKey, family []int) {
 	if tree == nil {
-		return nil
+		return nil, nil
 	}
 	wanted := []int{0}
 	for _, c := range tree.Constraints {
 		wanted = append(wanted, aggregated(c)...)
 	}
 	nodes, edges := tree.Span(wanted)
-	below := map[int]bool{0: true}
+	family = []int{0}
 	for i, e := range edges {
-		if edge := tree.Edges[e]; edge.Child == nodes[i+1] && below[edge.Parent] {
-			below[edge.Child], keys = true, append(keys, edge.Key)
+		if edge := tree.Edges[e]; edge.Child == nodes[i+1] && slices.Contains(family, edge.Parent) {
+			keys, family = append(keys, edge.Key), append(family, edge.Child)
 		}
 	}
-	return keys
+	return keys, family
 }
 
 // adopt makes members of the tables that t totals.
 func (p *planner) adopt(t *table) error {
-	for _, fk := range totalled(t.model.Fillers[t.Table]) {
+	keys, _ := totalled(t.model.Fillers[t.Table])
+	for _, fk := range keys {
 		child := p.of[fk.Child]
 		l := child.linkOf(fk)
 		if child.root == l {

@@ -98,7 +98,8 @@ func (p *planner) load(ctx context.Context) error {
 		for _, fk := range t.ForeignKeys {
 			include(fk.Parent)
 		}
-		for _, fk := range totalled(p.Model.Fillers[t]) {
+		keys, _ := totalled(p.Model.Fillers[t])
+		for _, fk := range keys {
 			include(fk.Child)
 		}
 	}

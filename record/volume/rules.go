@@ -145,9 +145,13 @@ func (t *table) borrow(columns []int) {
 }
 
 func (t *table) readConstraints(tree *featuremodel.Tree) (err error) {
-	var alone []*featuremodel.Constraint
+	var alone, together []*featuremodel.Constraint
+	_, family := totalled(tree)
 	for _, c := range tree.Constraints {
 		nodes, edges := joinOf(tree, c)
+		if totals := aggregated(c); meets(nodes, family) && (totals == nil || meets(totals, family[1:])) {
+			together = append(together, c)
+		}
 		if !slices.Contains(nodes, 0) {
 			continue
 		}
@@ -171,8 +175,8 @@ func (t *table) readConstraints(tree *featuremodel.Tree) (err error) {
 			return err
 		}
 	}
-	if len(totalled(tree)) > 0 {
-		t.rules.family, err = newRuleSet(tree, tree.Constraints, t.dialect)
+	if len(family) > 1 {
+		t.rules.family, err = newRuleSet(tree, together, t.dialect)
 	}
 	return err
 }

@@ -177,6 +177,10 @@ func subset(some, all []int) bool {
 	return !slices.ContainsFunc(some, func(i int) bool { return !slices.Contains(all, i) })
 }
 
+func meets(a, b []int) bool {
+	return slices.ContainsFunc(a, func(i int) bool { return slices.Contains(b, i) })
+}
+
 // known reports whether a value is one that a foreign key can carry.
 func known(v expr.Value) bool {
 	return v.Kind != expr.Null && v.Kind != expr.Default && v.Kind != expr.Unknown
