@@ -1,7 +1,59 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"github.com/twdb/twdb/cover"
+	"github.com/twdb/twdb/database"
+	"github.com/twdb/twdb/internal/cluster"
+	"github.com/twdb/twdb/internal/runner"
+)
 
 func (a *app) workerCommand() *cobra.Command {
-	return &cobra.Command{Use: "worker", RunE: func(*cobra.Command, []string) error { return usagef("not built yet") }}
+	cmd := &cobra.Command{
+		Use:   "worker --cluster URL [-- COMMAND ...]",
+		Short: "Do the jobs that generate, populate and run send to a cluster",
+		Long: `Worker does searching jobs for every twdb that names the same NATS server, until it is
+interrupted. Given a command, it also runs that for the cases of twdb run. It never runs any other.
+
+Start the server with: nats-server --jetstream`,
+		Example: `  twdb worker --cluster nats://queue.internal
+  twdb worker --cluster nats://queue.internal --workers 4 -- ./check {browser}`,
+		Args: commandAfterDash,
+		RunE: func(cmd *cobra.Command, command []string) error {
+			return a.withServer(cmd.Context(), func(server *database.DB) error { return a.work(cmd.Context(), command, server) })
+		},
+	}
+	cmd.Flags().SortFlags = false
+	a.connectionFlags(cmd, "the NATS server's `URL`, or env:NAME")
+	cmd.Flags().Var((*count)(&a.options.Workers), "workers", "do `N` jobs at once (default: one for each core)")
+	a.serverFlag(cmd)
+	cmd.MarkFlagsOneRequired("cluster")
+	return cmd
+}
+
+func (a *app) work(ctx context.Context, command []string, server *database.DB) error {
+	worker := cluster.Worker{
+		Slots: cmp.Or(a.options.Workers, runtime.GOMAXPROCS(0)), Command: command,
+		Tasks: map[cluster.Task]func([]byte) (cluster.Handler, error){
+			cluster.Generate: func(shared []byte) (cluster.Handler, error) { return cover.NewWorker(shared) },
+		},
+	}
+	if len(command) > 0 {
+		if _, err := runner.LookUp(command); err != nil {
+			return err
+		}
+		worker.Tasks[cluster.Run] = func(shared []byte) (cluster.Handler, error) { return runner.NewHandler(ctx, command, shared, server) }
+	}
+	conn, err := a.connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	a.notef("waiting for jobs on %s, %d at a time", conn, worker.Slots)
+	return conn.Serve(ctx, worker)
 }

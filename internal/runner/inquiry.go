@@ -1,0 +1,258 @@
+package runner
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/twdb/twdb/sat"
+)
+
+// maxConfirmations bounds the probes that vary the other features around one suspect.
+const maxConfirmations = 6
+
+// prober runs a configuration. Skipped means that it could not be run.
+type prober func(sat.Configuration) (Status, error)
+
+// inquiry finds the tuples that make a tree's cases fail.
+//
+// For a failure that no known cause explains, the suspects are its tuples that no passing case holds.
+// The likeliest is put to the test: it is held while every other feature is varied. If that passes,
+// the failure is first narrowed by delta debugging (Zeller and Hildebrandt, 2002), which takes about
+// k log n probes for k of n features, where trying suspects one by one could take n^k.
+type inquiry struct {
+	evidence
+	formula *sat.Formula
+	solver  *sat.Solver
+	run     prober
+	budget  int
+	err     error
+
+	findings []finding
+	// confirmations are the probes that have been made of each suspect, by its text.
+	confirmations map[string][]sat.Configuration
+}
+
+type finding struct {
+	tuple     sat.Tuple
+	confirmed bool
+}
+
+func newInquiry(formula *sat.Formula, budget int, run prober) *inquiry {
+	return &inquiry{formula: formula, budget: budget, run: run, confirmations: map[string][]sat.Configuration{}}
+}
+
+// explain returns causes that between them account for the failures noted, the widest first.
+func (q *inquiry) explain() ([]finding, error) {
+	if len(q.failures) == 0 {
+		return nil, nil
+	}
+	q.solver = sat.NewSolver(q.formula)
+	for settled := false; !settled; {
+		q.explainFailures()
+		// A cause may have seemed to hold only because one found later was there too.
+		failures := len(q.failures)
+		for _, f := range q.findings {
+			q.confirm(f.tuple)
+		}
+		found := len(q.findings)
+		q.findings = slices.DeleteFunc(q.findings, q.isRefuted)
+		settled = len(q.findings) == found && len(q.failures) == failures
+	}
+	q.prune()
+	return q.findings, q.err
+}
+
+// explainFailures finds a cause for each failure, those of its own probes included. Once the probes
+// have run out, one unconfirmed suspect is enough.
+func (q *inquiry) explainFailures() {
+	for i := 0; i < len(q.failures) && !slices.ContainsFunc(q.findings, func(f finding) bool { return !f.confirmed }); i++ {
+		failure := q.failures[i]
+		if q.isExplained(failure) || q.isFlaky(failure) || q.probe(failure) == Passed {
+			continue
+		}
+		if found, ok := q.investigate(failure); ok {
+			q.findings = append(q.findings, found)
+			q.generalise(failure, found.tuple)
+		}
+	}
+}
+
+func (q *inquiry) isRefuted(f finding) bool { return q.hasPassed(f.tuple) }
+
+func (q *inquiry) isExplained(c sat.Configuration) bool {
+	return slices.ContainsFunc(q.findings, func(f finding) bool { return holds(c, f.tuple) })
+}
+
+// witnesses returns the failures that hold the tuple and no other finding.
+func (q *inquiry) witnesses(tuple sat.Tuple) []sat.Configuration {
+	return slices.DeleteFunc(slices.Clone(q.failures), func(c sat.Configuration) bool {
+		return !holds(c, tuple) || slices.ContainsFunc(q.findings, func(f finding) bool { return holds(c, f.tuple) && !slices.Equal(f.tuple, tuple) })
+	})
+}
+
+// prune drops each finding whose failures the wider ones explain.
+func (q *inquiry) prune() {
+	slices.SortStableFunc(q.findings, func(a, b finding) int {
+		return cmp.Or(q.failuresWith(b.tuple)-q.failuresWith(a.tuple), len(a.tuple)-len(b.tuple))
+	})
+	for i := len(q.findings) - 1; i >= 0; i-- {
+		if len(q.witnesses(q.findings[i].tuple)) == 0 {
+			q.findings = slices.Delete(q.findings, i, i+1)
+		}
+	}
+}
+
+// probe runs c if the budget allows, and notes the result.
+func (q *inquiry) probe(c sat.Configuration) (status Status) {
+	if q.isExhausted() {
+		return Skipped
+	}
+	q.budget--
+	if status, q.err = q.run(c); q.err != nil || status == Skipped {
+		return Skipped
+	}
+	q.note(c, status.IsFailure())
+	return status
+}
+
+// investigate returns the cause of one failure. Each round clears a suspect, so it ends.
+func (q *inquiry) investigate(failure sat.Configuration) (finding, bool) {
+	core, narrowed := failure.Tuple(), false
+	for {
+		suspect, ok := q.likeliest(core)
+		if !ok {
+			// Narrowing was misled by a second fault, or the failure has since passed.
+			if suspect, ok = q.likeliest(failure.Tuple()); !ok {
+				return finding{}, false
+			}
+		}
+		if confirmed := q.confirm(suspect); !q.hasPassed(suspect) {
+			return finding{suspect, confirmed}, true
+		}
+		if !narrowed {
+			core, narrowed = q.narrow(failure), true
+		}
+	}
+}
+
+// confirm holds the suspect and varies the rest, until it passes, or has failed beside every value
+// and in a probe of its own. It is false if it passed or the probes ran out.
+func (q *inquiry) confirm(suspect sat.Tuple) bool {
+	key := fmt.Sprint(suspect)
+	for len(q.confirmations[key]) < maxConfirmations {
+		seen := map[sat.Choice]int{}
+		for _, c := range slices.Concat(q.witnesses(suspect), q.confirmations[key]) {
+			for _, choice := range c.Tuple() {
+				seen[choice]++
+			}
+		}
+		c := q.complete(suspect, func(choice sat.Choice) int { return seen[choice] })
+		if len(q.confirmations[key]) > 0 && !slices.ContainsFunc(c.Tuple(), func(choice sat.Choice) bool { return seen[choice] == 0 }) {
+			break
+		}
+		if q.isExhausted() || q.probe(c) == Passed {
+			return false
+		}
+		q.confirmations[key] = append(q.confirmations[key], c)
+	}
+	return true
+}
+
+func (q *inquiry) isExhausted() bool { return q.budget == 0 || q.err != nil }
+
+// narrow returns a part of the failure that still fails when the rest is changed.
+func (q *inquiry) narrow(failure sat.Configuration) sat.Tuple {
+	core := failure.Tuple()
+	for width := len(core); width > 1; {
+		width = (width + 1) / 2
+		for from := 0; from < len(core); {
+			kept := slices.Delete(slices.Clone(core), from, min(from+width, len(core)))
+			if !q.hasPassed(kept) {
+				c := q.complete(kept, differingFrom(failure))
+				remaining := slices.DeleteFunc(slices.Clone(core), func(choice sat.Choice) bool { return !has(c, choice) })
+				if len(remaining) < len(core) && q.probe(c).IsFailure() {
+					core = remaining
+					continue
+				}
+			}
+			from += width
+		}
+	}
+	return core
+}
+
+// generalise looks for failures that lack one of the cause's values but are otherwise alike. Under
+// constraints, that value may only force another, which is then found as the wider cause.
+func (q *inquiry) generalise(failure sat.Configuration, cause sat.Tuple) {
+	for i, dropped := range cause {
+		rest := slices.Delete(slices.Clone(cause), i, i+1)
+		var forced sat.Tuple
+		for _, choice := range failure.Tuple() {
+			if !slices.Contains(cause, choice) && q.isForced(cause, choice) {
+				forced = append(forced, choice)
+			}
+		}
+		wider := slices.Concat(rest, forced)
+		if len(forced) > 0 && !q.hasPassed(wider) {
+			if c := q.complete(wider, differingFrom(failure)); !has(c, dropped) {
+				q.probe(c)
+			}
+		}
+	}
+}
+
+// isForced reports whether every valid configuration that holds the tuple also holds the choice.
+func (q *inquiry) isForced(tuple sat.Tuple, choice sat.Choice) bool {
+	return !slices.ContainsFunc(q.choices(choice.Feature), func(other sat.Choice) bool {
+		return other != choice && q.solver.Valid(append(slices.Clip(tuple), other))
+	})
+}
+
+func differingFrom(c sat.Configuration) func(sat.Choice) int {
+	return func(choice sat.Choice) int {
+		if has(c, choice) {
+			return 1
+		}
+		return 0
+	}
+}
+
+func (q *inquiry) choices(feature int) []sat.Choice {
+	domain := q.formula.Domains[feature]
+	choices := make([]sat.Choice, domain.Size+domain.Hidden)
+	for value := range choices {
+		choices[value] = sat.Choice{Feature: feature, Value: value}
+	}
+	return choices
+}
+
+// complete returns a valid configuration that holds a valid tuple. Each other feature takes the
+// value that completes no known cause, then costs least, then has failed least often: a probe that
+// fails for another reason misleads.
+func (q *inquiry) complete(tuple sat.Tuple, cost func(sat.Choice) int) sat.Configuration {
+	c := sat.Blank(len(q.formula.Domains))
+	for _, choice := range tuple {
+		c[choice.Feature] = int32(choice.Value)
+	}
+	tuple = slices.Clone(tuple)
+	for feature, value := range c {
+		if value != sat.Any {
+			continue
+		}
+		penalty := func(choice sat.Choice) int {
+			c[feature] = int32(choice.Value)
+			if slices.ContainsFunc(q.findings, func(f finding) bool { return slices.Contains(f.tuple, choice) && holds(c, f.tuple) }) {
+				return 1
+			}
+			return 0
+		}
+		choices := q.choices(feature)
+		slices.SortStableFunc(choices, func(a, b sat.Choice) int {
+			return cmp.Or(penalty(a)-penalty(b), cost(a)-cost(b), cmp.Compare(q.risk(a), q.risk(b)))
+		})
+		at := slices.IndexFunc(choices, func(choice sat.Choice) bool { return q.solver.Valid(append(tuple, choice)) })
+		c[feature], tuple = int32(choices[at].Value), append(tuple, choices[at])
+	}
+	return c
+}

@@ -1,0 +1,79 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/twdb/twdb/database"
+	"github.com/twdb/twdb/schema"
+)
+
+// Setup is what all the cases of a run have in common.
+type Setup struct {
+	Features []string
+	Timeout  time.Duration // 0 for none
+	Schema   *schema.Schema
+}
+
+// Local runs cases on this machine.
+type Local struct {
+	command   *command
+	timeout   time.Duration
+	databases *databases // nil without a schema
+}
+
+// NewLocal prepares to run a command line. Databases are made on server, or if that is nil as files.
+func NewLocal(ctx context.Context, argv []string, setup Setup, server *database.DB) (*Local, error) {
+	command, err := newCommand(argv, setup.Features, setup.Schema != nil)
+	if err != nil {
+		return nil, err
+	}
+	l := &Local{command: command, timeout: setup.Timeout}
+	if setup.Schema != nil {
+		l.databases, err = newDatabases(ctx, setup.Schema, server)
+	}
+	return l, err
+}
+
+// Execute runs one case, in a database of its own if there is a schema.
+func (l *Local) Execute(ctx context.Context, c *Case) (result Result, err error) {
+	var db string
+	if l.databases != nil {
+		var drop func(context.Context) error
+		if db, drop, err = l.databases.fresh(ctx); err != nil {
+			return Result{}, err
+		}
+		defer func() { err = errors.Join(err, drop(ctx)) }()
+		if refusal, err := l.databases.load(ctx, db, c.Tables); refusal != "" || err != nil {
+			return Result{Status: Skipped, Exit: -1, Reason: refusal}, err
+		}
+	}
+	stdin, err := c.Values.MarshalJSON()
+	if err != nil {
+		return Result{}, err
+	}
+	args, env := l.command.bind(c.Values, db)
+	result, err = execute(ctx, l.command.path, args, env, append(stdin, '\n'), l.timeout)
+	result.Output = withoutPassword(result.Output, db)
+	return result, err
+}
+
+// withoutPassword hides the password of a database's URL, should the command have printed it.
+func withoutPassword(output, address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return output
+	}
+	inUser, _ := u.User.Password()
+	for _, password := range []string{inUser, u.Query().Get("password")} {
+		if password != "" {
+			inURL := strings.TrimPrefix(url.UserPassword("", password).String(), ":")
+			inQuery := strings.ReplaceAll(url.QueryEscape(password), "+", "%20")
+			output = strings.NewReplacer(inURL, "xxxxx", inQuery, "xxxxx", password, "xxxxx").Replace(output)
+		}
+	}
+	return output
+}

@@ -1,0 +1,133 @@
+package runner
+
+import (
+	"encoding/json"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/internal/textfile"
+	"github.com/twdb/twdb/sat"
+)
+
+// logFormat changes whenever a field of the log is removed or changes its meaning.
+const logFormat = 1
+
+// entry is one line of a log.
+type entry struct {
+	Format int    `json:"format"`
+	Case   int    `json:"case"`
+	Probe  bool   `json:"probe,omitempty"`
+	Values Values `json:"values"`
+	Result
+	// Record is what a rerun needs to make the case's rows again.
+	Record *recipe `json:"record,omitempty"`
+}
+
+type recipe struct {
+	Seed          uint64            `json:"seed"`
+	Tree          int               `json:"tree"`
+	Configuration sat.Configuration `json:"configuration"`
+}
+
+// WriteLog writes a finished trial as one line of JSON. seed is the plan's.
+func WriteLog(w io.Writer, t *Trial, seed uint64) error {
+	e := entry{Format: logFormat, Case: t.Number, Probe: t.Probe, Values: t.Values, Result: t.Result}
+	if t.Tables != nil {
+		e.Record = &recipe{seed, t.Tree, t.Configuration}
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(e)
+}
+
+// Rerun is the cases of a log that did not pass, probes apart.
+type Rerun struct {
+	entries []entry
+	at      []diag.Pos
+	// Features are the names of all the log's values.
+	Features []string
+	// Seed is that of the logged run if it had a schema, and otherwise 0.
+	Seed uint64
+}
+
+// ReadLog finds what to run again.
+func ReadLog(path string) (*Rerun, error) {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	r, at, named := &Rerun{}, diag.Pos{File: path}, map[string]bool{}
+	for line := range strings.Lines(text) {
+		if at.Line++; strings.TrimSpace(line) == "" {
+			continue
+		}
+		var e entry
+		switch err := json.Unmarshal([]byte(line), &e); {
+		case e.Format > logFormat:
+			return nil, diag.Errorf(at, "the log has format %d, and this twdb reads format %d", e.Format, logFormat)
+		case err != nil:
+			return nil, diag.Errorf(at, "this is not a line of a log of twdb run: %v", err)
+		case e.Format != logFormat || !slices.Contains([]Status{Passed, Failed, TimedOut, Skipped}, e.Status):
+			return nil, diag.Errorf(at, "this is not a line of a log of twdb run: it lacks a format or a status")
+		}
+		for _, v := range e.Values {
+			if !named[v.Name] {
+				named[v.Name], r.Features = true, append(r.Features, v.Name)
+			}
+		}
+		if e.Record != nil {
+			r.Seed = e.Record.Seed
+		}
+		if e.Status != Passed && !e.Probe {
+			r.entries, r.at = append(r.entries, e), append(r.at, at)
+		}
+	}
+	if len(named) == 0 && r.Seed == 0 {
+		return nil, diag.Errorf(diag.Pos{File: path}, "the log holds no cases")
+	}
+	return r, nil
+}
+
+// Len is the number of cases to run again.
+func (r *Rerun) Len() int { return len(r.entries) }
+
+// Trials yields the cases with the values that they had. Those of a schema need the plan, for their rows.
+func (r *Rerun) Trials(plan *Plan) iter.Seq2[*Trial, error] {
+	return func(yield func(*Trial, error) bool) {
+		for i, e := range r.entries {
+			trial, err := &Trial{Number: e.Case, Case: Case{Values: e.Values}}, error(nil)
+			if e.Record != nil {
+				trial, err = plan.remake(e, r.at[i])
+			}
+			if !yield(trial, err) {
+				return
+			}
+		}
+	}
+}
+
+// remake makes a logged case's record again, and checks that it has the values that it had.
+func (p *Plan) remake(e entry, at diag.Pos) (*Trial, error) {
+	changed := diag.Errorf(at, "the schema or the features have changed since case %d ran", e.Case).Hint("run without --rerun")
+	tree, c := e.Record.Tree, e.Record.Configuration
+	if tree < 0 || tree >= len(p.names) || len(c) != len(p.names[tree]) {
+		return nil, changed
+	}
+	formula := p.Summary.Trees[tree].Problem.Formula
+	for f, domain := range formula.Domains {
+		if c[f] < 0 || int(c[f]) >= domain.Size+domain.Hidden {
+			return nil, changed
+		}
+	}
+	if !sat.NewSolver(formula).Valid(c.Tuple()) {
+		return nil, changed
+	}
+	trial, err := p.trial(e.Case, tree, c)
+	if err == nil && (trial == nil || trial.Values.String() != e.Values.String()) {
+		return nil, changed
+	}
+	return trial, err
+}

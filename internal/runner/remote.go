@@ -1,0 +1,100 @@
+package runner
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"strings"
+	"time"
+
+	"github.com/twdb/twdb/cover"
+	"github.com/twdb/twdb/database"
+	"github.com/twdb/twdb/schema/ddl"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/sqlgen"
+)
+
+// sentSetup is a Setup as workers get it. It names no command and no server: a worker has its own.
+// The schema is DDL, which a worker reads as it would a file, so only what twdb runs from a file runs.
+type sentSetup struct {
+	Features []string
+	Timeout  time.Duration
+	Dialect  expr.Dialect
+	DDL      string
+}
+
+// Remote runs cases on the workers of a cluster.
+type Remote struct {
+	queue  cover.Executor
+	shared cover.Shared
+}
+
+// NewRemote prepares to send cases through queue, to workers that do them with a Handler.
+func NewRemote(ctx context.Context, setup Setup, queue cover.Executor) (*Remote, error) {
+	sent := sentSetup{Features: setup.Features, Timeout: setup.Timeout}
+	if s := setup.Schema; s != nil {
+		var text strings.Builder
+		if err := (&sqlgen.Script{Dialect: s.Dialect, Schema: s.Statements}).Write(ctx, &text); err != nil {
+			return nil, err
+		}
+		sent.Dialect, sent.DDL = s.Dialect, text.String()
+	}
+	data, err := encode(sent)
+	return &Remote{queue, cover.Shared{ID: "setup", Data: data}}, err
+}
+
+// Execute runs one case on some worker.
+func (r *Remote) Execute(ctx context.Context, c *Case) (Result, error) {
+	job, err := encode(c)
+	if err != nil {
+		return Result{}, err
+	}
+	results, err := r.queue.Map(ctx, r.shared, []cover.Job{{Data: job}})
+	if err != nil {
+		return Result{}, err
+	}
+	return decode[Result](results[0])
+}
+
+// Handler is the worker's end of a Remote.
+type Handler struct{ local *Local }
+
+// NewHandler prepares to run a worker's own command line for the cases of one run.
+func NewHandler(ctx context.Context, argv []string, shared []byte, server *database.DB) (*Handler, error) {
+	sent, err := decode[sentSetup](shared)
+	if err != nil {
+		return nil, err
+	}
+	setup := Setup{Features: sent.Features, Timeout: sent.Timeout}
+	if sent.DDL != "" {
+		if setup.Schema, err = ddl.Read("the schema", sent.DDL, sent.Dialect); err != nil {
+			return nil, err
+		}
+	}
+	local, err := NewLocal(ctx, argv, setup, server)
+	return &Handler{local}, err
+}
+
+// Run does one case.
+func (h *Handler) Run(ctx context.Context, job cover.Job) ([]byte, error) {
+	c, err := decode[Case](job.Data)
+	if err != nil {
+		return nil, err
+	}
+	result, err := h.local.Execute(ctx, &c)
+	if err != nil {
+		return nil, err
+	}
+	return encode(result)
+}
+
+func encode[T any](v T) ([]byte, error) {
+	var b bytes.Buffer
+	err := gob.NewEncoder(&b).Encode(v)
+	return b.Bytes(), err
+}
+
+func decode[T any](data []byte) (v T, err error) {
+	err = gob.NewDecoder(bytes.NewReader(data)).Decode(&v)
+	return v, err
+}
