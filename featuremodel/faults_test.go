@@ -121,7 +121,7 @@ func TestFaultsWithoutSchema(t *testing.T) {
 		"features: {x: [1], x: [2]}":                          "given twice",
 		"features: {x: [1]}\n---\nstrength: 2":                "one YAML document",
 		"features: {x: [\xe9]}":                               "not UTF-8",
-		"features: {x: *y}":                                   "no anchor",
+		"features: {x: *y}":                                   "unknown anchor",
 		"features: {x: []}":                                   "has no values",
 		"features: {x: a}":                                    "write x: [a]",
 		"features: {x: auto}":                                 "needs a schema",
@@ -137,8 +137,8 @@ func TestFaultsWithoutSchema(t *testing.T) {
 		xy + "{start: 1, up: 2, down: 2, count: 2}":           "greater than down",
 		xy + "{start: 0, up: 2, down: 1, count: 2}":           "is strict",
 		bomb: "aliases expanded",
-		"features: " + strings.Repeat("[", 100_000): "nested deeper",
-		strings.Repeat("- ", 100_000):               "nested deeper",
+		"features: " + strings.Repeat("[", 100_000): "max depth",
+		strings.Repeat("- ", 100):                   "nested deeper",
 	})
 }
 

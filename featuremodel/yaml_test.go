@@ -46,7 +46,7 @@ func TestValuesWithoutSchema(t *testing.T) {
 }
 
 func TestAnchorsAndMerges(t *testing.T) {
-	m := mustLoad(t, "%YAML 1.2\n---\nfeatures:\n  a: &both {x: &v [1, 2], y: [3]}\n  b: {<<: *both, y: *v}\n", Options{})
+	m := mustLoad(t, "---\nfeatures:\n  a: &both {x: &v [1, 2], y: [3]}\n  b: {<<: *both, y: *v}\n", Options{})
 	expect(t, outline(m.Trees[0]), "a.x [1, 2]\na.y [3]\nb.y [1, 2]\nb.x [1, 2]\n2 of a.x a.y b.y b.x")
 }
 

@@ -2,14 +2,12 @@ package featuremodel
 
 import (
 	"errors"
+	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/twdb/twdb/internal/diag"
 )
@@ -48,40 +46,32 @@ type yamlEntry struct {
 // yamlTree turns the library's syntax tree into yamlNodes.
 type yamlTree struct {
 	*faults
-	file    string
-	anchors map[string]*yamlNode
+	file     string
+	anchored map[*yaml.Node]*yamlNode
+	depth    int
 }
 
 // parseYAML returns the file's one document, or nil after a fault.
 func parseYAML(f *faults, file, text string) *yamlNode {
-	y := &yamlTree{faults: f, file: file, anchors: map[string]*yamlNode{}}
+	y := &yamlTree{faults: f, file: file, anchored: map[*yaml.Node]*yamlNode{}}
 	if !y.plainText(text) {
 		return nil
 	}
-	tokens := lexer.Tokenize(text)
-	if !y.shallow(tokens) {
-		return nil
-	}
-	parsed, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
-	if err != nil {
-		y.syntaxFault(err)
-		return nil
-	}
 	root := &yamlNode{word: word{pos: diag.Pos{File: file}}}
-	for _, doc := range parsed.Docs {
-		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
-			continue
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); len(f.list) == 0; {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return root
+		case err != nil:
+			y.syntaxFault(err)
+		case root.kind == yamlNull:
+			root = y.node(document.Content[0])
+		case y.node(document.Content[0]).kind != yamlNull:
+			y.fault(y.pos(&document), "a features file is one YAML document").Hint("remove this --- line")
 		}
-		if root.kind != yamlNull {
-			y.fault(y.pos(doc.Body.GetToken()), "a features file is one YAML document").Hint("remove the --- line above")
-			break
-		}
-		root = y.node(doc.Body)
 	}
-	if len(f.list) > 0 {
-		return nil
-	}
-	return root
+	return nil
 }
 
 func (y *yamlTree) plainText(text string) bool {
@@ -99,88 +89,53 @@ func (y *yamlTree) plainText(text string) bool {
 	return true
 }
 
-// shallow refuses deep nesting before the parser, whose work grows with the square of the depth.
-func (y *yamlTree) shallow(tokens token.Tokens) bool {
-	depth, dashes := 0, 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			depth++
-		case token.SequenceEndType, token.MappingEndType:
-			depth--
-		case token.SequenceEntryType, token.MappingKeyType:
-			if dashes++; t.Prev == nil || t.Prev.Position.Line != t.Position.Line {
-				dashes = 1
-			}
-		}
-		if depth+dashes > maxYAMLDepth {
-			y.fault(y.pos(t), "the file is nested deeper than the limit of %d levels", maxYAMLDepth)
-			return false
-		}
-	}
-	return true
-}
-
 func (y *yamlTree) syntaxFault(err error) {
-	pos, message := diag.Pos{File: y.file}, err.Error()
-	var syntax yaml.Error
-	if errors.As(err, &syntax) {
-		pos, message = y.pos(syntax.GetToken()), syntax.GetMessage()
+	var syntax *yaml.LoadError
+	if !errors.As(err, &syntax) {
+		y.adopt(diag.Pos{File: y.file}, err)
+		return
 	}
-	y.fault(pos, "this is not valid YAML: %s", message).
-		Hint(`indent with spaces, and put a value in "double quotes" if it starts with a quote or holds ": ", " #", commas or brackets`)
+	e := y.fault(diag.Pos{File: y.file, Line: syntax.Mark.Line, Column: syntax.Mark.Column}, "this is not valid YAML: %s", syntax.Message)
+	if from := syntax.ContextMark.Line; from > 0 && from != syntax.Mark.Line {
+		e.Hint("%s that starts at line %d", syntax.ContextMsg, from)
+	}
+	e.Hint(`indent with spaces, and put a value in "double quotes" if it starts with a sign or quote, or holds ": ", commas or brackets`)
 }
 
-func (y *yamlTree) pos(t *token.Token) diag.Pos {
-	if t == nil || t.Position == nil {
-		return diag.Pos{File: y.file}
-	}
-	return diag.Pos{File: y.file, Line: t.Position.Line, Column: t.Position.Column}
+func (y *yamlTree) pos(n *yaml.Node) diag.Pos {
+	return diag.Pos{File: y.file, Line: n.Line, Column: n.Column}
 }
 
-func (y *yamlTree) node(from ast.Node) *yamlNode {
-	if from == nil {
-		return &yamlNode{word: word{pos: diag.Pos{File: y.file}}, size: 1}
-	}
-	t := from.GetToken()
-	n := &yamlNode{word: word{pos: y.pos(t)}, size: 1}
-	switch from := from.(type) {
-	case *ast.AnchorNode:
-		n = y.node(from.Value)
-		y.anchors[from.Name.GetToken().Value] = n
-	case *ast.AliasNode:
-		name := from.Value.GetToken().Value
-		if target := y.anchors[name]; target != nil {
-			return target
-		}
-		y.fault(n.pos, "no anchor &%s comes before this alias", name).Hint("if it is a text, put it in quotes")
-	case *ast.TagNode:
-		*n = *y.node(from.Value)
-		if t.Value != "!!str" || n.kind > yamlScalar {
-			y.fault(y.pos(t), "the tag %s has no meaning here", t.Value).Hint("if it is a text, put it in quotes")
-		}
-		n.kind, n.quoted = yamlScalar, true
-	case *ast.MappingKeyNode:
-		return y.node(from.Value)
-	case *ast.SequenceNode:
-		n.kind, n.items = yamlList, mapped(from.Values, y.node)
+func (y *yamlTree) node(from *yaml.Node) *yamlNode {
+	n := &yamlNode{word: word{pos: y.pos(from)}, size: 1}
+	y.depth++
+	switch {
+	case y.depth > maxYAMLDepth:
+		y.fault(n.pos, "the file is nested deeper than the limit of %d levels", maxYAMLDepth)
+	case from.Style&yaml.TaggedStyle != 0 && from.Tag != "!!str":
+		y.fault(n.pos, "the tag %s has no meaning here", from.Tag).Hint("if it is a text, put it in quotes")
+	case from.Kind == yaml.AliasNode && y.anchored[from.Alias] == nil:
+		y.fault(n.pos, "the alias *%s is inside its own anchor", from.Value)
+	case from.Kind == yaml.AliasNode:
+		n = y.anchored[from.Alias]
+	case from.Kind == yaml.SequenceNode:
+		n.kind, n.items = yamlList, mapped(from.Content, y.node)
 		for _, item := range n.items {
 			y.hold(n, item)
 		}
-	case *ast.MappingNode:
-		y.mapping(n, from.Values)
-	case *ast.MappingValueNode:
-		y.mapping(n, []*ast.MappingValueNode{from})
-	case *ast.LiteralNode:
-		n.kind, n.quoted, n.text = yamlScalar, true, from.Value.Value
-		n.pos = diag.Pos{File: y.file, Line: n.pos.Line + 1}
-	case *ast.NullNode:
-		if t.Type == token.NullType {
-			n.text = t.Value
-		}
+	case from.Kind == yaml.MappingNode:
+		y.mapping(n, from.Content)
+	case from.Tag == "!!null":
+		n.text = from.Value
 	default:
-		n.kind, n.text = yamlScalar, t.Value
-		n.quoted = t.Type == token.SingleQuoteType || t.Type == token.DoubleQuoteType
+		n.kind, n.text, n.quoted = yamlScalar, from.Value, from.Style != 0
+		if from.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
+			n.pos = diag.Pos{File: y.file, Line: from.Line + 1}
+		}
+	}
+	y.depth--
+	if from.Anchor != "" {
+		y.anchored[from] = n
 	}
 	return n
 }
@@ -196,22 +151,19 @@ func (y *yamlTree) hold(whole, part *yamlNode) bool {
 }
 
 // mapping reads a map's own entries, and then those that << merges in and that it does not override.
-func (y *yamlTree) mapping(n *yamlNode, pairs []*ast.MappingValueNode) {
+func (y *yamlTree) mapping(n *yamlNode, content []*yaml.Node) {
 	n.kind = yamlMap
 	seen := map[string]diag.Pos{}
 	var merged []*yamlNode
-	for i, pair := range pairs {
-		key, value := y.node(pair.Key), y.node(pair.Value)
-		if i == 0 && !pair.IsFlowStyle {
-			n.pos = key.pos
-		}
+	for pair := range slices.Chunk(content, 2) {
+		key, value, merges := y.node(pair[0]), y.node(pair[1]), pair[0].Tag == "!!merge"
 		first, twice := seen[key.text]
 		switch {
 		case !y.hold(n, value):
 			return
-		case pair.Key.IsMergeKey() && value.kind == yamlList:
+		case merges && value.kind == yamlList:
 			merged = append(merged, value.items...)
-		case pair.Key.IsMergeKey():
+		case merges:
 			merged = append(merged, value)
 		case key.kind > yamlScalar || key.text == "":
 			y.fault(key.pos, "a key must be a name")
