@@ -38,7 +38,7 @@ type Script struct {
 	// Catalogue is set for text made from a live database, which is taken as it is: a foreign key
 	// to a table that is not there is ignored, and no Statements are kept.
 	Catalogue bool
-	// Namespace is PostgreSQL's default namespace, if not public.
+	// Namespace is the default one: PostgreSQL's if it is not public, or MySQL's database.
 	Namespace string
 }
 

@@ -10,11 +10,13 @@ import (
 	"github.com/twdb/twdb/internal/textfile"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/schema/mysql"
+	"github.com/twdb/twdb/schema/postgres"
 	"github.com/twdb/twdb/schema/sqlite"
 )
 
 var readers = map[expr.Dialect]func(schema.Script) (*schema.Schema, error){
-	expr.SQLite: sqlite.Read,
+	expr.SQLite: sqlite.Read, expr.Postgres: postgres.Read, expr.MySQL: mysql.Read,
 }
 
 // Load reads a file or a migration folder. The Portable dialect asks that it be detected.

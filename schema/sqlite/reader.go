@@ -42,7 +42,7 @@ func (r *reader) statement(s *script.Statement) {
 	case build.Inert(head) || head.Verb == "select":
 	case head.Verb == "pragma":
 		r.pragma(head.Rest.Skip("main", "."))
-	case r.Parsable():
+	case r.Parsable(s.Tokens):
 		r.text = s.Text
 		node, err := parser.Options{UpdateDeleteLimit: true}.ParseStatement(s.Text)
 		if syntax := (*parser.Error)(nil); errors.As(err, &syntax) {

@@ -80,7 +80,7 @@ func (r *reader) addColumn(t *build.Table, def *ast.ColumnDef) {
 		case ast.ColumnGenerated:
 			c.Generated = r.expr(constraint.Expr)
 		case ast.ColumnCollate:
-			c.Type.Collation = collation(constraint.Collation.Name)
+			c.Type.Collation = expr.NamedCollation(expr.SQLite, constraint.Collation.Name)
 		}
 	}
 	if !t.AddColumn(c) {
@@ -122,7 +122,7 @@ func (r *reader) parts(terms []*ast.OrderingTerm) []schema.KeyPart {
 		}
 		parts[i] = schema.KeyPart{Expr: e}
 		if e.Op == expr.Collate {
-			parts[i].Collation = collation(e.Name)
+			parts[i].Collation = expr.NamedCollation(expr.SQLite, e.Name)
 		}
 	}
 	return parts

@@ -100,7 +100,3 @@ func castType(n *ast.TypeName) *expr.Type {
 	}
 	return t
 }
-
-func collation(name string) expr.Collation {
-	return expr.Collation{IgnoreCase: strings.EqualFold(name, "nocase"), IgnoreTrailingSpace: strings.EqualFold(name, "rtrim")}
-}

@@ -13,6 +13,9 @@ func (b *Builder) bind(t *Table, e *expr.Expr) (bound *expr.Expr, missing string
 	if e == nil {
 		return nil, ""
 	}
+	if b.reader.Expand != nil {
+		e = b.reader.Expand(e)
+	}
 	return e.Rewrite(func(n *expr.Expr) *expr.Expr {
 		if n.Op != expr.Column {
 			return b.simplify(n)

@@ -29,6 +29,8 @@ type Dialect struct {
 	Statement func(*script.Statement)
 	// Resolve returns the name that a dotted name in the body of a trigger or routine means.
 	Resolve func(parts script.Tokens) Name
+	// Expand, if set, rewrites each expression just before it is bound.
+	Expand func(*expr.Expr) *expr.Expr
 }
 
 // Builder holds a schema while its DDL is applied.
@@ -128,9 +130,9 @@ func (b *Builder) Unknown() {
 	b.NotUnderstood(start, "twdb does not know the statement that begins %.60q", b.Current.Text[start:end])
 }
 
-// Parsable reports whether the current statement is within the limits on expressions.
-func (b *Builder) Parsable() bool {
-	err := CheckDepth(b.Current.Tokens, b.Current.Pos)
+// Parsable reports whether tokens of the current statement are within the limits on expressions.
+func (b *Builder) Parsable(tokens script.Tokens) bool {
+	err := CheckDepth(tokens, b.Current.Pos)
 	if err != nil {
 		b.errs, b.misread = append(b.errs, err), true
 	}

@@ -43,6 +43,9 @@ func (t *Table) finish() {
 	}
 	t.finished = out
 	for _, c := range t.Columns {
+		if c.Wide != nil && t.outgrowsBoolean(c) {
+			t.Retype(c, c.Wide, nil)
+		}
 		t.applyDomain(c)
 		out.Columns = append(out.Columns, &c.Column)
 	}
@@ -75,6 +78,24 @@ func (t *Table) bindAt(at diag.Pos, e *expr.Expr) *expr.Expr {
 		t.needAt(at, missing)
 	}
 	return bound
+}
+
+// outgrowsBoolean reports whether the schema treats c as a number: MySQL's tinyint(1) is often one.
+func (t *Table) outgrowsBoolean(c *Column) bool {
+	isNumber := func(v expr.Value) bool {
+		return v.Kind != expr.Bool && v != unknown && !v.IsNull() && v.String() != "0" && v.String() != "1" && v.Kind != expr.Bytes
+	}
+	isColumn := func(e *expr.Expr) bool { return e.Op == expr.Column && t.b.same(e.Ref.Name, c.Name) }
+	outgrown := c.Default != nil && isNumber(c.Default.Value) || slices.ContainsFunc(t.rows, func(row schema.Row) bool { return isNumber(row[c.Index]) }) ||
+		slices.ContainsFunc(t.References, func(r *Reference) bool { return slices.ContainsFunc(r.Columns, t.is(c.Name)) }) ||
+		slices.ContainsFunc(t.incoming(), func(r *Reference) bool { return slices.ContainsFunc(r.Targets, t.is(c.Name)) })
+	for _, check := range t.Checks {
+		check.Expr.Walk(func(e *expr.Expr) bool {
+			outgrown = outgrown || slices.ContainsFunc(e.Args, isColumn) && slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return isNumber(arg.Value) })
+			return !outgrown
+		})
+	}
+	return outgrown
 }
 
 func (c *Column) collation() expr.Collation {

@@ -18,7 +18,7 @@ type Trigger struct {
 // Routine is a function or procedure of the user's.
 type Routine struct {
 	Effects script.Effects
-	// Reshapes is set where its body changes tables, not only their rows.
+	// Reshapes is set where its body changes tables or the server, not only rows.
 	Reshapes bool
 }
 
@@ -31,8 +31,9 @@ func (b *Builder) Define(n Name, body script.Tokens) *Routine {
 	}
 	*r = Routine{Effects: body.Effects()}
 	for i, t := range body {
-		if t.Is("create", "alter") && !r.Reshapes {
-			r.Reshapes = body[i:min(i+40, len(body))].Head().Reshapes()
+		if t.Is("create", "alter", "drop") && !r.Reshapes {
+			head := body[i:min(i+40, len(body))].Head()
+			r.Reshapes = head.Reshapes() && head.Verb != "drop" || Outside(head)
 		}
 	}
 	return r
@@ -123,7 +124,7 @@ func (b *Builder) Run(tokens script.Tokens) bool {
 // blur marks the seeds that the body may have changed.
 func (r reach) blur() {
 	for _, t := range r.inserts {
-		t.insertUnknown()
+		t.InsertUnknown()
 	}
 	for _, t := range r.changes {
 		t.incomplete = t.incomplete || len(t.rows) > 0

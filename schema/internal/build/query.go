@@ -73,7 +73,7 @@ func (t *Table) InsertQuery(names []string, q Query, conflict Conflict) {
 	if q.From != nil {
 		source = q.From.rows
 		if q.From.incomplete {
-			t.insertUnknown()
+			t.InsertUnknown()
 		}
 	}
 	var computes []func(schema.Row) expr.Value
@@ -97,7 +97,7 @@ func (t *Table) InsertQuery(names []string, q Query, conflict Conflict) {
 	}
 	// A table that is fed from itself can double with each statement.
 	if t.b.copied += len(rows) * len(t.Columns); t.b.copied > maxCopiedValues {
-		t.insertUnknown()
+		t.InsertUnknown()
 		return
 	}
 	t.InsertValues(t.Targets(names), rows, conflict)
@@ -111,7 +111,7 @@ func (t *Table) InsertOpaque(tokens script.Tokens) {
 	sources := t.b.mentioned(nil, tokens.Effects().Reads)
 	if len(sources) == 0 || tokens.Find("from") < 0 || Summarises(tokens) || slices.ContainsFunc(sources, func(s *Table) bool { return !s.Empty() }) ||
 		tokens.Has("from", "(", "values") {
-		t.insertUnknown()
+		t.InsertUnknown()
 	}
 }
 

@@ -233,7 +233,8 @@ func (t *Table) keyValues(row schema.Row) []keyValue {
 	return found
 }
 
-func (t *Table) insertUnknown() {
+// InsertUnknown notes that the table may gain rows that twdb cannot compute.
+func (t *Table) InsertUnknown() {
 	if !t.incomplete {
 		t.incomplete = true
 		t.fire(func(trigger *Trigger) bool { return trigger.OnInsert })
@@ -305,9 +306,35 @@ func (t *Table) Delete(where *expr.Expr) {
 	}
 }
 
-// Truncate removes every row, and may restart the counters.
-func (t *Table) Truncate(restart bool) {
+// Relabel follows the renaming of an enum's label.
+func (t *Table) Relabel(enum *expr.Type, from, to string) {
+	for _, c := range t.Columns {
+		if c.Type != enum {
+			continue
+		}
+		for _, row := range t.rows {
+			if row[c.Index] == expr.TextValue(from) {
+				row[c.Index], t.byKey = expr.TextValue(to), nil
+			}
+		}
+		t.rewrite(func(e *expr.Expr) *expr.Expr {
+			if e.Op == expr.Literal && e.Value == expr.TextValue(from) {
+				return Text(to)
+			}
+			return e
+		})
+	}
+}
+
+// Truncate removes every row. It may restart the counters, and empty the tables that refer to t.
+func (t *Table) Truncate(restart, cascade bool) {
+	hadRows := len(t.rows) > 0
 	t.Delete(nil)
+	for _, r := range t.incoming() {
+		if cascade && hadRows && len(t.rows) == 0 {
+			r.child.Truncate(restart, cascade)
+		}
+	}
 	for _, c := range t.Columns {
 		if restart && c.Counter != nil {
 			c.Counter.Next = 1

@@ -48,6 +48,8 @@ type Column struct {
 	Counter *Counter
 	// Domain is the user's type that Type came from.
 	Domain *Domain
+	// Wide is the integer type that a Boolean is stored as, for a column that turns out to need it.
+	Wide *expr.Type
 	// Collated overrides the collation of Type, which columns may share.
 	Collated *expr.Collation
 }

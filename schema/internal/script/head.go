@@ -87,7 +87,7 @@ func (ts Tokens) Effects() Effects {
 		switch {
 		case t.Is("insert", "replace", "merge"):
 			add(&e.Inserts, ts.From(i+1).skipModifiers().Skip("into"))
-		case t.Is("update", "truncate"):
+		case t.Is("update", "truncate") && !ts.At(i-1).Is("key", "on", "do", "for"):
 			add(&e.Changes, ts.From(i+1).skipModifiers().Skip("table"))
 		case ts[i:].Starts("delete", "from"):
 			add(&e.Changes, ts[i+2:])

@@ -18,12 +18,6 @@ type Statement struct {
 	// Command is the lower-case first word of a client command: \connect, .read, source.
 	Command  string
 	CopyData string
-	markers  []Edit
-}
-
-// Code returns Text with the edits overwritten, and with MySQL's versioned comments opened up.
-func (s *Statement) Code(edits ...Edit) string {
-	return Overwrite(s.Text, append(edits, s.markers...))
 }
 
 // PosAt returns the place of an offset in Text.
@@ -141,9 +135,7 @@ func (s *splitter) sql(first Token) (*Statement, error) {
 		}
 		end = t.End()
 		t.Offset -= start
-		if t.Kind == marker {
-			statement.markers = append(statement.markers, Edit{Start: t.Offset, End: t.End()})
-		} else {
+		if t.Kind != marker {
 			statement.Tokens = append(statement.Tokens, t)
 		}
 	}

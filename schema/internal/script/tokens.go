@@ -147,22 +147,6 @@ func Apply(text string, edits []Edit) string {
 	return out.String() + text[at:]
 }
 
-// Overwrite is Apply with each replacement padded by spaces and by the line ends that it replaces,
-// so that a parser's positions in the result still hold for the original.
-func Overwrite(text string, edits []Edit) string {
-	padded := make([]Edit, len(edits))
-	for i, e := range edits {
-		padding := []byte(text[min(e.Start+len(e.Text), e.End):e.End])
-		for j, c := range padding {
-			if c != '\n' {
-				padding[j] = ' '
-			}
-		}
-		padded[i] = Edit{e.Start, e.End, e.Text + string(padding)}
-	}
-	return Apply(text, padded)
-}
-
 // The limits on one expression. The parsers and every later stage recurse over it.
 const (
 	MaxNesting = 500

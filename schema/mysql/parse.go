@@ -1,0 +1,104 @@
+package mysql
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sqlc-dev/marino/ast"
+	"github.com/sqlc-dev/marino/charset"
+
+	"github.com/twdb/twdb/schema/internal/script"
+)
+
+// parse parses prefix followed by the tokens, or fails and returns nil. The parser refuses much that
+// real dumps hold and that has no bearing on rows, so it is given one column, key or clause at a time.
+func (r *reader) parse(prefix string, tokens script.Tokens) ast.StmtNode {
+	if len(tokens) == 0 {
+		r.Unknown()
+		return nil
+	}
+	if !r.Parsable(tokens) {
+		return nil
+	}
+	text := prefix + r.render(tokens)
+	node, err := r.parser.ParseOneStmt(text, "", "")
+	if err == nil {
+		return node
+	}
+	// The parser gives the place only as the text that is left: line 1 column 9 near "...
+	_, left, found := strings.Cut(err.Error(), ` near "`)
+	if !found {
+		r.NotUnderstood(tokens[0].Offset, "%v", err)
+		return nil
+	}
+	left = left[:max(0, strings.LastIndexByte(left, '"'))]
+	offset := tokens[0].Offset + max(0, strings.LastIndex(text, left)-len(prefix))
+	if i := slices.IndexFunc(tokens, func(t script.Token) bool { return t.End() > offset }); i >= 0 {
+		r.NotUnderstood(tokens[i].Offset, "syntax error near %.60q", tokens[i].Text)
+	} else {
+		r.NotUnderstood(tokens[len(tokens)-1].End(), "syntax error: more was expected here")
+	}
+	return nil
+}
+
+// render spaces the tokens as they were, and swaps what the parser lacks for what means the same.
+func (r *reader) render(tokens script.Tokens) string {
+	var out strings.Builder
+	for i, t := range tokens {
+		before, text := tokens.At(i-1), t.Text
+		for at := tokens[0].Offset + out.Len(); at < t.Offset; at++ {
+			out.WriteByte(' ')
+		}
+		if i > 0 && t.Offset != before.End() && tokens[0].Offset+out.Len() > t.Offset {
+			out.WriteByte(' ')
+		}
+		switch {
+		case t.Kind == script.Word && text[0] == '_' && tokens.At(i+1).Kind == script.String && !t.Is("_binary"):
+			text = "" // a character set's introducer
+		case t.Kind == script.Quoted && text[0] == '"' && r.ansiQuotes:
+			text = "`" + strings.ReplaceAll(t.Value(), "`", "``") + "`"
+		case before.Is("collate"):
+			text = knownCollation(t.Value())
+		case before.Is("charset", "using") || before.Is("set") && tokens.At(i-2).Is("character"):
+			if known, err := charset.GetCharsetInfo(t.Value()); known != nil && err != nil {
+				text = "utf8"
+			}
+		}
+		out.WriteString(text)
+	}
+	return out.String()
+}
+
+func knownCollation(name string) string {
+	if _, err := charset.GetCollationByName(name); err == nil {
+		return name
+	}
+	if strings.HasSuffix(strings.ToLower(name), "_ci") {
+		return "utf8_general_ci"
+	}
+	return "utf8_bin"
+}
+
+// clause parses one clause of an ALTER TABLE, or fails and returns nil.
+func (r *reader) clause(prefix string, tokens script.Tokens) *ast.AlterTableSpec {
+	if n, ok := r.parse("ALTER TABLE t "+prefix, tokens).(*ast.AlterTableStmt); ok && len(n.Specs) > 0 {
+		return n.Specs[0]
+	}
+	return nil
+}
+
+// cut takes the first run of the words outside parentheses out of tokens, with the extra tokens
+// that follow it. It returns those, and whether the words were there.
+func cut(tokens *script.Tokens, extra int, words ...string) (script.Tokens, bool) {
+	i := tokens.Find(words...)
+	if i < 0 {
+		return nil, false
+	}
+	after := tokens.From(i + len(words))
+	if extra > 0 {
+		after = after.Skip("=")
+	}
+	taken := after[:min(extra, len(after))]
+	*tokens = slices.Concat((*tokens)[:i], after.From(extra))
+	return taken, true
+}

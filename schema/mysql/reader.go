@@ -1,0 +1,180 @@
+// Package mysql reads the DDL of MySQL and MariaDB, as people, migration tools and mysqldump write it.
+package mysql
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sqlc-dev/marino/parser"
+
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/schema/internal/build"
+	"github.com/twdb/twdb/schema/internal/script"
+)
+
+// Read returns the schema that the script leaves behind. The first database in which the script
+// creates something stands for the target; statements about any other are left out.
+func Read(s schema.Script) (*schema.Schema, error) {
+	r := &reader{parser: parser.New(), own: s.Namespace, defaults: map[*build.Table]*encoding{}, variables: map[string]script.Tokens{}}
+	r.Builder = build.New(build.Dialect{Dialect: expr.MySQL, Statement: r.statement, Resolve: r.resolve})
+	return r.Read(s)
+}
+
+type reader struct {
+	*build.Builder
+	parser     *parser.Parser
+	own        string // the database that stands for the target
+	current    string // the database of the last USE
+	ansiQuotes bool
+	defaults   map[*build.Table]*encoding
+	variables  map[string]script.Tokens // what was assigned to each user variable and prepared statement
+}
+
+func (r *reader) statement(s *script.Statement) {
+	head := s.Tokens.Head()
+	if head.Verb == "use" {
+		r.current = head.Rest.At(0).Value()
+	}
+	switch {
+	case r.outside(s.Tokens, head):
+		r.LeaveOut()
+	case r.apply(head):
+		r.Keep(r.retarget(s.Tokens, head)...)
+	}
+}
+
+// apply reports whether the current statement is one to run.
+func (r *reader) apply(head script.Head) bool {
+	tokens := r.Current.Tokens
+	switch {
+	case tokens.Starts("begin", "not", "atomic"):
+		r.NeedsEngine(0, "this is a program")
+	case build.Inert(head):
+		return false
+	case head.Verb == "set":
+		return r.set(head.Rest)
+	case head.Verb == "select" || head.Verb == "do":
+		return r.Run(tokens) || tokens.HasAny("@")
+	case head.Verb == "call" || head.Verb == "with":
+		r.Run(tokens)
+	case head.Verb == "prepare":
+		r.prepare(head.Rest)
+	case head.Verb == "execute":
+		r.execute(head.Rest)
+	case head.Verb == "deallocate" || tokens.Starts("drop", "prepare"):
+		return false
+	case head.Verb == "rename":
+		r.renameTables(head.Rest.From(1))
+	case head.Verb == "truncate":
+		r.truncate(head.Rest.Skip("table"))
+	case head.Object != "":
+		return r.define(head)
+	case slices.Contains([]string{"insert", "replace", "update", "delete"}, head.Verb):
+		r.changeRows(tokens)
+	default:
+		r.Unknown()
+	}
+	return true
+}
+
+// define applies a CREATE, ALTER or DROP, and reports whether it is one to run.
+func (r *reader) define(head script.Head) bool {
+	parts, rest := head.Rest.Name()
+	if len(parts) == 0 {
+		r.Unknown()
+		return false
+	}
+	switch name := r.resolve(parts); head.Verb + " " + head.Object {
+	case "create table":
+		r.createTable(name, head, rest)
+	case "alter table":
+		return r.alterTable(name, rest)
+	case "drop table":
+		r.dropTables(head.Rest)
+	case "create index", "drop index":
+		r.index(head, rest)
+	case "create trigger":
+		r.createTrigger(name.Name, rest)
+	case "drop trigger":
+		r.DropTrigger(name.Name)
+	case "create function", "create procedure":
+		r.Define(name, rest)
+	case "create view", "create sequence":
+		r.SetOther(name, true)
+	}
+	return true
+}
+
+func (r *reader) createTrigger(name string, tokens script.Tokens) {
+	on := tokens.Find("on")
+	table, body := tokens.From(on + 1).Name()
+	if on < 0 || len(table) == 0 {
+		r.Unknown()
+		return
+	}
+	if t := r.Need(r.resolve(table)); t != nil {
+		events := tokens[:on]
+		t.AddTrigger(&build.Trigger{Effects: body.Effects(), Trigger: schema.Trigger{
+			Name: name, Pos: r.Current.Pos,
+			OnInsert: events.HasAny("insert"), OnUpdate: events.HasAny("update"), OnDelete: events.HasAny("delete"),
+		}})
+	}
+}
+
+// set follows the session's settings, and reports whether the statement is one to run.
+func (r *reader) set(tokens script.Tokens) bool {
+	for _, assignment := range tokens.Split(",") {
+		equals := assignment.Find("=")
+		target, value := assignment[:max(equals, 0)], assignment.From(equals+1)
+		switch {
+		case target.At(0).Is("@") && !target.At(1).Is("@"):
+			r.variables["@"+strings.ToLower(target.At(1).Value())] = value
+		case target.HasAny("sql_mode"):
+			mode := strings.ToUpper(value.At(0).Value())
+			r.ansiQuotes, r.KeepZero = strings.Contains(mode, "ANSI"), strings.Contains(mode, "NO_AUTO_VALUE_ON_ZERO")
+		case target.HasAny("autocommit", "storage_engine") || assignment.HasAny("transaction"):
+			return false
+		}
+	}
+	return true
+}
+
+func (r *reader) prepare(tokens script.Tokens) {
+	r.variables[strings.ToLower(tokens.At(0).Value())] = r.valueOf(tokens.From(2))
+}
+
+func (r *reader) valueOf(tokens script.Tokens) script.Tokens {
+	if tokens.At(0).Is("@") {
+		return r.variables["@"+strings.ToLower(tokens.At(1).Value())]
+	}
+	return tokens
+}
+
+// execute reads the idiom by which migrations make DDL conditional: a variable is set to one of
+// several strings, and then prepared. Each that is a statement is applied if it can be.
+func (r *reader) execute(tokens script.Tokens) {
+	source := r.variables[strings.ToLower(tokens.At(0).Value())]
+	if tokens.Starts("immediate") {
+		source = r.valueOf(tokens[1:])
+	}
+	if len(source) == 0 || source.HasAny("concat", "concat_ws", "group_concat", "replace") {
+		r.NeedsEngine(0, "this runs a statement that it computes")
+		return
+	}
+	outer := r.Current
+	for _, t := range source {
+		text := strings.TrimRight(t.Value(), "; \n")
+		inner := &script.Statement{Text: text, Pos: outer.Pos, Tokens: script.Lex(text, expr.MySQL)}
+		switch head := inner.Tokens.Head(); {
+		case len(inner.Tokens) < 3:
+		case r.outside(inner.Tokens, head) || len(r.retarget(inner.Tokens, head)) > 0:
+			r.NotUnderstood(0, "this prepared statement may reach outside the target")
+		case head.Object != "" || slices.Contains([]string{"insert", "replace", "update", "delete", "rename"}, head.Verb):
+			r.Current, r.Tentative = inner, true
+			r.apply(head)
+			r.Note(head)
+			r.Current, r.Tentative = outer, false
+		}
+	}
+}

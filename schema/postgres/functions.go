@@ -1,0 +1,169 @@
+package postgres
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/sqlc-dev/oliphant/ast"
+	"github.com/sqlc-dev/oliphant/parser"
+
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/schema/internal/build"
+	"github.com/twdb/twdb/schema/internal/script"
+)
+
+// function is one overload of a function of the user's.
+type function struct {
+	signature  string
+	parameters []string
+	result     *expr.Expr // nil unless the body is one expression
+	strict     bool
+}
+
+func (r *reader) routineName(parts []string) build.Name {
+	return r.search(parts, func(n build.Name) bool { return r.Routine(n) != nil })
+}
+
+func (r *reader) createFunction(n *ast.CreateFunctionStmt) {
+	name := r.declare(texts(n.GetFuncname()))
+	f := &function{}
+	for _, node := range n.GetParameters() {
+		t, _ := r.typeOf(node.GetFunctionParameter().GetArgType())
+		f.signature += t.Name + ","
+		f.parameters = append(f.parameters, node.GetFunctionParameter().GetName())
+	}
+	strict, _ := option(n.GetOptions(), "strict")
+	f.strict = strict.GetBoolean().GetBoolval()
+
+	text, body := r.Current.Text, r.Current.Tokens
+	if as, ok := option(n.GetOptions(), "as"); ok {
+		text = last(texts(as.GetList().GetItems()))
+		body = script.Lex(text, expr.Postgres)
+	} else {
+		body = body.From(max(body.Find("begin", "atomic"), body.Find("return"), 1))
+	}
+	if result := r.soleExpression(text, body); result != nil && !n.GetReturnType().GetSetof() {
+		f.result = result
+		if t, _ := r.typeOf(n.GetReturnType()); t.Family != expr.BoolType {
+			f.result = cast(result, t)
+		}
+	}
+	r.Define(name, body)
+	others := slices.DeleteFunc(r.functions[name], func(other *function) bool { return other.signature == f.signature })
+	r.functions[name] = append(others, f)
+}
+
+// soleExpression returns what a body computes, if it is one SELECT or RETURN that reads no table.
+func (r *reader) soleExpression(text string, body script.Tokens) *expr.Expr {
+	statements := body.Skip("begin").Skip("atomic").Split(";")
+	if n := len(statements); n == 2 && len(statements[1]) == 1 && statements[1].Starts("end") {
+		statements = statements[:1]
+	}
+	if len(statements) != 1 || len(statements[0]) < 2 || !statements[0][0].Is("select", "return") || body.TooDeep() {
+		return nil
+	}
+	start, end := statements[0][1:].Span()
+	tree, err := parser.ParseToTree("SELECT " + text[start:end])
+	if err != nil || len(tree.GetStmts()) != 1 {
+		return nil
+	}
+	query := tree.GetStmts()[0].GetStmt().GetSelectStmt()
+	if len(query.GetTargetList()) != 1 || len(query.GetFromClause()) > 0 || query.GetWhereClause() != nil {
+		return nil
+	}
+	return r.expr(query.GetTargetList()[0].GetResTarget().GetVal())
+}
+
+// maxInlined bounds the calls that one expression may expand, which also ends recursion.
+const maxInlined = 64
+
+// expand replaces calls of the user's functions by their bodies where it can, and by Opaque where
+// not. It runs when an expression is bound, since a function may be replaced after a CHECK uses it.
+func (r *reader) expand(e *expr.Expr) *expr.Expr {
+	budget := maxInlined
+	var visit func(*expr.Expr) *expr.Expr
+	visit = func(call *expr.Expr) *expr.Expr {
+		if call.Op != expr.Opaque || call.Ref.Name == "" {
+			return call
+		}
+		name := build.Name{Namespace: call.Ref.Table, Name: call.Ref.Name}
+		overloads := slices.DeleteFunc(slices.Clone(r.functions[name]), func(f *function) bool { return len(f.parameters) != len(call.Args) })
+		if budget--; budget >= 0 && len(overloads) == 1 {
+			if body := overloads[0].inline(call.Args); body != nil {
+				return body.Rewrite(visit)
+			}
+		}
+		return build.Opaque(name.String()+"(...)", call.Args...)
+	}
+	return e.Rewrite(visit)
+}
+
+// inline returns the function's result for the arguments, or nil if it cannot.
+func (f *function) inline(args []*expr.Expr) *expr.Expr {
+	if f.result == nil || !build.Repeatable(10, args...) {
+		return nil
+	}
+	known := true
+	body := f.result.Rewrite(func(e *expr.Expr) *expr.Expr {
+		if e.Op != expr.Column {
+			return e
+		}
+		for i, name := range f.parameters {
+			if e.Ref.Name == name || e.Ref.Name == "$"+strconv.Itoa(i+1) {
+				return args[i]
+			}
+		}
+		known = false
+		return e
+	})
+	if !known || !build.Repeatable(1, body) {
+		return nil
+	}
+	if f.strict && len(args) > 0 {
+		return expr.New(expr.Case, nullTest(build.Row(args...), true), body, build.Null())
+	}
+	return body
+}
+
+// dropFunction drops a function. Only CASCADE lets triggers still use it, and then they go too.
+func (r *reader) dropFunction(name build.Name, cascade bool) {
+	delete(r.functions, name)
+	if routine := r.Routine(name); routine != nil && cascade {
+		for _, t := range r.Tables() {
+			t.Triggers = slices.DeleteFunc(t.Triggers, func(trigger *build.Trigger) bool { return trigger.Function == routine })
+		}
+	}
+}
+
+// The bits of a trigger's events.
+const (
+	onInsert = 1 << (iota + 2)
+	onDelete
+	onUpdate
+)
+
+func (r *reader) createTrigger(n *ast.CreateTrigStmt) {
+	if t := r.Need(r.relation(n.GetRelation())); t != nil {
+		t.AddTrigger(&build.Trigger{Function: r.Routine(r.routineName(texts(n.GetFuncname()))), Trigger: schema.Trigger{
+			Name: n.GetTrigname(), Pos: r.Current.Pos,
+			OnInsert: n.GetEvents()&onInsert != 0, OnUpdate: n.GetEvents()&onUpdate != 0, OnDelete: n.GetEvents()&onDelete != 0,
+		}})
+	}
+}
+
+func (r *reader) createRule(n *ast.RuleStmt) {
+	name := r.relation(n.GetRelation())
+	t := r.Need(name)
+	switch tokens := r.Current.Tokens; {
+	case t == nil:
+	case n.GetEvent() == ast.CmdType_CMD_SELECT: // how old dumps turn a table into a view
+		t.Drop(true)
+		r.SetOther(name, true)
+	default:
+		t.AddTrigger(&build.Trigger{Effects: tokens.From(tokens.Find("do") + 1).Effects(), Trigger: schema.Trigger{
+			Name: n.GetRulename(), Pos: r.Current.Pos, OnInsert: n.GetEvent() == ast.CmdType_CMD_INSERT,
+			OnUpdate: n.GetEvent() == ast.CmdType_CMD_UPDATE, OnDelete: n.GetEvent() == ast.CmdType_CMD_DELETE,
+		}})
+	}
+}

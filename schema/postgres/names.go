@@ -1,0 +1,223 @@
+package postgres
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/schema/internal/build"
+	"github.com/twdb/twdb/schema/internal/script"
+)
+
+// maxName is the length in bytes to which PostgreSQL cuts names.
+const maxName = 63
+
+const temporary = "pg_temp"
+
+func (r *reader) namespace(name string) string {
+	if name == r.home {
+		return ""
+	}
+	return name
+}
+
+// qualify returns the name that a new object gets.
+func (r *reader) qualify(parts []string) build.Name {
+	switch n := len(parts); {
+	case n == 0:
+		return build.Name{}
+	case n > 1:
+		return build.Name{Namespace: r.namespace(parts[n-2]), Name: parts[n-1]}
+	case len(r.path) > 0:
+		return build.Name{Namespace: r.path[0], Name: parts[0]}
+	}
+	return build.Name{Name: parts[0]}
+}
+
+// declare is qualify for an object that is being created.
+func (r *reader) declare(parts []string) build.Name {
+	n := r.qualify(parts)
+	r.byBareName[n.Name] = n
+	return n
+}
+
+// search returns the name of the first object along the search path for which exists is true.
+func (r *reader) search(parts []string, exists func(build.Name) bool) build.Name {
+	if len(parts) == 1 {
+		for _, namespace := range slices.Concat([]string{temporary}, r.path) {
+			if n := (build.Name{Namespace: namespace, Name: parts[0]}); exists(n) {
+				return n
+			}
+		}
+	}
+	return r.qualify(parts)
+}
+
+func (r *reader) isRelation(n build.Name) bool {
+	return r.Find(n) != nil || r.IsOther(n) || r.sequences[n] != nil || r.IndexOwner(n) != nil
+}
+
+func (r *reader) relation(v *ast.RangeVar) build.Name {
+	return r.search(relationParts(v), r.isRelation)
+}
+
+// resolve looks a name up among objects of every kind. A body may run under a search path that the
+// file does not show, so a name that is not on the current one is sought in other namespaces.
+func (r *reader) resolve(tokens script.Tokens) build.Name {
+	exists := func(n build.Name) bool { return r.isRelation(n) || r.Routine(n) != nil || r.types[n] != nil }
+	parts := identifiers(tokens)
+	n := r.search(parts, exists)
+	if len(parts) != 1 || exists(n) {
+		return n
+	}
+	for _, other := range []build.Name{{Name: n.Name}, r.byBareName[n.Name]} {
+		if exists(other) {
+			return other
+		}
+	}
+	return n
+}
+
+func relationParts(v *ast.RangeVar) []string {
+	switch {
+	case v.GetRelpersistence() == "t":
+		return []string{temporary, v.GetRelname()}
+	case v.GetSchemaname() != "":
+		return []string{v.GetSchemaname(), v.GetRelname()}
+	}
+	return []string{v.GetRelname()}
+}
+
+// texts returns the strings in a list of them.
+func texts(nodes []*ast.Node) []string {
+	list := make([]string, len(nodes))
+	for i, node := range nodes {
+		list[i] = node.GetString_().GetSval()
+	}
+	return list
+}
+
+func last(parts []string) string {
+	if len(parts) == 0 {
+		return ""
+	}
+	return parts[len(parts)-1]
+}
+
+func identifier(t script.Token) string {
+	if t.Kind != script.Word {
+		return t.Value()
+	}
+	return strings.Map(func(c rune) rune {
+		if 'A' <= c && c <= 'Z' {
+			return c | 0x20
+		}
+		return c
+	}, t.Text)
+}
+
+func identifiers(tokens script.Tokens) []string {
+	names := make([]string, len(tokens))
+	for i, t := range tokens {
+		names[i] = clip(identifier(t), maxName)
+	}
+	return names
+}
+
+// dotted reads a name given as a string, as in nextval('public."Order_id_seq"').
+func dotted(text string) []string {
+	name, _ := script.Lex(text, expr.Postgres).Name()
+	return identifiers(name)
+}
+
+func quote(n build.Name) string {
+	one := func(s string) string { return `"` + strings.ReplaceAll(s, `"`, `""`) + `"` }
+	if n.Namespace == "" {
+		return one(n.Name)
+	}
+	return one(n.Namespace) + "." + one(n.Name)
+}
+
+func clip(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	for n > 0 && !utf8.RuneStart(s[n]) {
+		n--
+	}
+	return s[:n]
+}
+
+// chooseName names a constraint, index or sequence as the server would, so that a later statement
+// can drop it by that name: table_columns_label, the longer part shortened to fit, numbered if taken.
+func chooseName(table string, columns []string, label string, taken func(string) bool) string {
+	middle := strings.Join(columns, "_")
+	for attempt := 0; ; attempt++ {
+		suffix := "_" + label
+		if attempt > 0 {
+			suffix += fmt.Sprint(attempt)
+		}
+		room, a, b := maxName-len(suffix)-min(len(middle), 1), min(len(table), maxName), min(len(middle), maxName)
+		for a+b > room {
+			if a > b {
+				a--
+			} else {
+				b--
+			}
+		}
+		name := clip(table, a)
+		if middle != "" {
+			name += "_" + clip(middle, b)
+		}
+		if name += suffix; !taken(name) {
+			return name
+		}
+	}
+}
+
+// set follows search_path, and keeps the few settings that the meaning of later statements rests on.
+func (r *reader) set(head script.Head) verdict {
+	rest := head.Rest.Skip("session").Skip("local")
+	switch identifier(rest.At(0)) {
+	case "search_path", "all":
+		r.setPath(rest.From(2))
+	case "schema":
+		r.setPath(rest.From(1))
+	case "check_function_bodies", "standard_conforming_strings", "datestyle", "intervalstyle", "timezone", "time", "xmloption",
+		"constraints", "session_replication_role":
+	default:
+		return skip
+	}
+	return run
+}
+
+func (r *reader) setPath(tokens script.Tokens) {
+	r.path = nil
+	if len(tokens) == 0 || tokens.Starts("default") {
+		r.path = []string{""}
+	}
+	for _, t := range tokens {
+		if name := identifier(t); !t.Is(",", "default") && name != "" && name != "$user" && name != "pg_catalog" {
+			r.path = append(r.path, r.namespace(name))
+		}
+	}
+}
+
+// selectCall handles a SELECT that is there for the functions that it calls.
+func (r *reader) selectCall(tokens script.Tokens) verdict {
+	call := tokens.From(1).Skip("pg_catalog", ".")
+	args := call.Inside(1)
+	switch {
+	case call.Starts("set_config") && args.At(0).Value() == "search_path":
+		r.setPath(script.Lex(args.At(2).Value(), expr.Postgres))
+	case tokens.Has("setval", "("):
+		r.setval(args)
+	case !r.Run(tokens) && !tokens.HasAny("create_hypertable", "create_parent"):
+		return skip
+	}
+	return run
+}

@@ -1,0 +1,171 @@
+package postgres
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/schema/internal/build"
+)
+
+var conflicts = map[ast.OnConflictAction]build.Conflict{
+	ast.OnConflictAction_ONCONFLICT_NOTHING: build.Ignore, ast.OnConflictAction_ONCONFLICT_UPDATE: build.Merge,
+}
+
+func (r *reader) insert(n *ast.InsertStmt) {
+	t := r.Need(r.relation(n.GetRelation()))
+	if t == nil {
+		return
+	}
+	var names []string
+	for _, column := range n.GetCols() {
+		names = append(names, column.GetResTarget().GetName())
+	}
+	source, conflict := n.GetSelectStmt().GetSelectStmt(), conflicts[n.GetOnConflictClause().GetAction()]
+	if source == nil {
+		t.Insert(nil, [][]*expr.Expr{nil}, conflict)
+	} else if lists := source.GetValuesLists(); len(lists) > 0 {
+		rows := make([][]*expr.Expr, len(lists))
+		for i, list := range lists {
+			rows[i] = r.list(list.GetList().GetItems()...)
+		}
+		t.Insert(names, rows, conflict)
+	} else if q, _, ok := r.query(source); ok {
+		t.InsertQuery(names, q, conflict)
+	} else {
+		t.InsertOpaque(r.Current.Tokens)
+	}
+}
+
+// query reads a SELECT, with the names of its results, if it is simple enough to compute.
+func (r *reader) query(n *ast.SelectStmt) (q build.Query, names []string, ok bool) {
+	tokens := r.Current.Tokens
+	if len(n.GetTargetList()) == 0 || n.GetWithClause() != nil || len(n.GetFromClause()) > 1 || len(n.GetDistinctClause()) > 0 ||
+		len(n.GetGroupClause()) > 0 || n.GetLimitCount() != nil || build.Summarises(tokens) || tokens.HasAny("unnest", "generate_series") {
+		return q, nil, false
+	}
+	for _, from := range n.GetFromClause() {
+		if q.From = r.Find(r.relation(from.GetRangeVar())); q.From == nil {
+			return q, nil, false
+		}
+	}
+	q.Where = r.expr(n.GetWhereClause())
+	for _, node := range n.GetTargetList() {
+		target := node.GetResTarget()
+		if slices.ContainsFunc(target.GetVal().GetColumnRef().GetFields(), func(field *ast.Node) bool { return field.GetAStar() != nil }) {
+			q.Values = append(q.Values, q.From.Star()...)
+			names = append(names, make([]string, len(q.Values)-len(names))...)
+			continue
+		}
+		q.Values, names = append(q.Values, r.expr(target.GetVal())), append(names, target.GetName())
+	}
+	return q, names, true
+}
+
+func (r *reader) createAs(into *ast.IntoClause, source *ast.SelectStmt, ifNotExists bool) {
+	q, names, ok := r.query(source)
+	switch t := r.create(into.GetRel(), ifNotExists); {
+	case t == nil:
+	case !ok:
+		t.CreateOpaque()
+	default:
+		copy(names, texts(into.GetColNames()))
+		if into.GetSkipData() {
+			q.Where = expr.Lit(expr.BoolValue(false))
+		}
+		t.CreateAs(names, q)
+	}
+}
+
+// changed returns the tables that an UPDATE, DELETE or TRUNCATE of v reaches.
+func (r *reader) changed(v *ast.RangeVar) []*build.Table {
+	switch t := r.Need(r.relation(v)); {
+	case t == nil:
+		return nil
+	case !v.GetInh():
+		return []*build.Table{t}
+	default:
+		return t.Family()
+	}
+}
+
+func (r *reader) update(n *ast.UpdateStmt) {
+	var assignments []build.Assignment
+	for _, node := range n.GetTargetList() {
+		target := node.GetResTarget()
+		value := r.expr(target.GetVal())
+		if len(target.GetIndirection()) > 0 {
+			value = build.Opaque("a part of the column")
+		}
+		assignments = append(assignments, build.Assignment{Column: target.GetName(), Value: value})
+	}
+	for _, t := range r.changed(n.GetRelation()) {
+		t.Update(assignments, build.Filter(r.expr(n.GetWhereClause()), len(n.GetFromClause()) > 0))
+	}
+}
+
+func (r *reader) delete(n *ast.DeleteStmt) {
+	for _, t := range r.changed(n.GetRelation()) {
+		t.Delete(build.Filter(r.expr(n.GetWhereClause()), len(n.GetUsingClause()) > 0))
+	}
+}
+
+func (r *reader) truncate(n *ast.TruncateStmt) {
+	for _, node := range n.GetRelations() {
+		for _, t := range r.changed(node.GetRangeVar()) {
+			t.Truncate(n.GetRestartSeqs(), n.GetBehavior() == ast.DropBehavior_DROP_CASCADE)
+		}
+	}
+}
+
+func (r *reader) copy(n *ast.CopyStmt) verdict {
+	if !n.GetIsFrom() || n.GetFilename() != "" {
+		return leaveOut // it reads or writes the server's files
+	}
+	t := r.Need(r.relation(n.GetRelation()))
+	if t == nil {
+		return run
+	}
+	if len(n.GetOptions()) > 0 {
+		t.InsertUnknown()
+		return run
+	}
+	var rows [][]expr.Value
+	for line := range strings.Lines(r.Current.CopyData) {
+		var row []expr.Value
+		for field := range strings.SplitSeq(strings.TrimSuffix(line, "\n"), "\t") {
+			row = append(row, copyField(field))
+		}
+		rows = append(rows, row)
+	}
+	columns := t.Targets(texts(n.GetAttlist()))
+	t.InsertValues(slices.DeleteFunc(columns, func(c *build.Column) bool { return c.Generated != nil }), rows, build.Abort)
+	return run
+}
+
+// copyField reads one field of COPY's text format, whose escapes are C's.
+func copyField(field string) expr.Value {
+	if field == `\N` {
+		return expr.Value{}
+	}
+	var out strings.Builder
+	for {
+		plain, escaped, found := strings.Cut(field, `\`)
+		if !found && out.Len() == 0 {
+			return expr.TextValue(field)
+		}
+		out.WriteString(plain)
+		if escaped == "" {
+			return expr.TextValue(out.String())
+		}
+		c, multibyte, rest, err := strconv.UnquoteChar(field[len(plain):], 0)
+		if err != nil || multibyte || escaped[0] == 'a' {
+			c, rest = rune(escaped[0]), escaped[1:]
+		}
+		out.WriteByte(byte(c))
+		field = rest
+	}
+}
