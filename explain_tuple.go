@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/twdb/twdb/database"
 	"github.com/twdb/twdb/featuremodel"
 	"github.com/twdb/twdb/internal/diag"
 	"github.com/twdb/twdb/internal/reasons"
@@ -36,6 +37,9 @@ type ExampleRow struct {
 
 // ExplainTuple explains values given as feature=value. It changes nothing.
 func ExplainTuple(ctx context.Context, opts Options, values ...string) (e *Explanation, err error) {
+	if len(values) == 0 {
+		return nil, diag.Errorf(diag.Pos{}, "there are no values to explain")
+	}
 	err = explainWith(ctx, opts, func(s *subject) error {
 		c, tuple, err := s.find(values)
 		if err != nil {
@@ -95,6 +99,13 @@ func (s *subject) explain(ctx context.Context, c Coverage, tuple sat.Tuple) (*Ex
 			return nil, diag.Errorf(diag.Pos{}, "a tuple has one value of %s, not two", c.Tree.Features[choice.Feature].Name)
 		}
 		partial[choice.Feature] = int32(choice.Value)
+	}
+	if s.plan != nil {
+		var features, values []int
+		for _, choice := range tuple {
+			features, values = append(features, choice.Feature), append(values, choice.Value)
+		}
+		e.Query = database.TupleQuery(s.plan.schema.Dialect, c.Tree, features, values)
 	}
 	for try := range maxRefinements {
 		solver := sat.NewSolver(formula)

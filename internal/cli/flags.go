@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/twdb/twdb/cover"
 	"github.com/twdb/twdb/schema/expr"
@@ -60,6 +61,17 @@ func (a *app) workersFlag(cmd *cobra.Command) {
 func (a *app) summaryFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.report, "report", "", "write a self-contained HTML page to `FILE`")
 	cmd.Flags().BoolVar(&a.json, "json", false, "print the summary as JSON on standard output")
+}
+
+// refuseEmpty keeps an unset shell variable from passing for an absent flag: an empty --include
+// would select every table, and an empty --db would seed nothing and succeed.
+func refuseEmpty(cmd *cobra.Command) (err error) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if value := flag.Value.String(); value == "" || value == "[]" {
+			err = errors.Join(err, fmt.Errorf("--%s is empty", flag.Name))
+		}
+	})
+	return err
 }
 
 // count is a flag for a whole number from 1, whose zero value leaves the default to the library.
