@@ -1,0 +1,79 @@
+package database
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/twdb/twdb/internal/diag"
+)
+
+// parseTarget reaches nothing, so these hosts are never contacted.
+func TestParseTarget(t *testing.T) {
+	t.Setenv("SHOP_URL", "mariadb://me:s3cret@localhost/shop")
+	for _, c := range []struct {
+		name, shown string
+		local       bool
+	}{
+		{"postgres://me:s3cret@127.0.0.1/shop", "postgres://me@127.0.0.1:5432/shop", true},
+		{"PostgreSQL://me@[::1]:6432/shop?password=s3cret@x&schema=app", "postgres://me@[::1]:6432/shop", true},
+		{"postgres://me@/shop?host=/nowhere", "postgres://me@(/nowhere:5432)/shop", true},
+		{"postgres://me:s3cret@db.invalid/shop", "postgres://me@db.invalid:5432/shop", false},
+		{"postgres://me@localhost/shop?host=db.invalid", "postgres://me@db.invalid:5432/shop", false},
+		{"postgres://me@localhost:5432,db.invalid:5432/shop", "postgres://me@localhost:5432/shop", false},
+		{"postgres://me@localhost.invalid/shop", "postgres://me@localhost.invalid:5432/shop", false},
+		{"mysql://me:s3cret%2F@127.0.0.2:3307/shop?charset=latin1", "mysql://me@127.0.0.2:3307/shop", true},
+		{"mysql://me:s3cret@/shop?socket=/nowhere", "mysql://me@(/nowhere)/shop", true},
+		{"mysql://me:s3cret@192.0.2.1/shop?ssl-mode=VERIFY_IDENTITY", "mysql://me@192.0.2.1:3306/shop", false},
+		{"env:SHOP_URL", "mysql://me@localhost:3306/shop", true},
+		{"sqlite:my data?.bin", "sqlite:my data?.bin", true},
+		{"sqlite:///tmp/a", "sqlite:/tmp/a", true},
+		{"new.SQLITE3", "sqlite:new.SQLITE3", true},
+		{"target_test.go", "sqlite:target_test.go", true},
+	} {
+		got, err := parseTarget(c.name)
+		if err != nil {
+			t.Errorf("%s: %v", c.name, err)
+		} else if got.shown != c.shown || got.local != c.local {
+			t.Errorf("%s is %s, local %v", c.name, got.shown, got.local)
+		}
+	}
+}
+
+func TestBadTargetsAreUsageErrorsWithoutThePassword(t *testing.T) {
+	for _, name := range []string{
+		"postgres://me:s3cret@localhost:port/shop", "postgres://me:12/s3cret@localhost/shop", "postgres://me:s3cret%zz@localhost/shop",
+		"postgres://me:s3cret@localhost/shop?sslmode=sometimes", "postgres://me:s3cret@localhost/shop?sslrootcert=/nowhere&sslmode=verify-ca",
+		"postgres:me:s3cret@localhost", "host=localhost password=s3cret",
+		"mysql://me:12#s3cret@localhost/shop", "mysql://me:12?s3cret@localhost/shop", "mysql://me:s3cret@tcp(localhost:3306)/shop", "mysql://me:s3cret@localhost",
+		"mysql://me@localhost/shop?pasword=s3cret", "mysql://me:s3cret@localhost/shop?tls=sometimes", "mysql://me:s3cret@localhost/shop?ssl-ca=/nowhere",
+		"me:s3cret@tcp(localhost)/shop", "oracle://me:s3cret@localhost/shop.db", "env:NO_SUCH_VARIABLE", "env:mysql://me:s3cret@localhost/shop", "sqlite:", "",
+	} {
+		if _, err := parseTarget(name); !diag.Is(err) || strings.Contains(err.Error(), "s3cret") {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestOnlyCreateMakesAFileAndAnUnusedOneIsRemoved(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a b?#%.db")
+	for _, mode := range []Mode{ReadOnly, ReadWrite} {
+		if _, err := Open(t.Context(), path, mode); !diag.Is(err) {
+			t.Errorf("mode %d: %v", mode, err)
+		}
+	}
+	db, err := Open(t.Context(), path, Create)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(path); err != nil {
+		t.Error(err)
+	}
+	if err := db.Close(); err != nil {
+		t.Error(err)
+	}
+	if left, _ := os.ReadDir(filepath.Dir(path)); len(left) > 0 {
+		t.Errorf("left %v", left)
+	}
+}
