@@ -28,6 +28,9 @@ type model struct {
 	// a row's set mostly empty.
 	words int
 
+	// hides is set where a valid row may hold a hidden value.
+	hides bool
+
 	base sat.Configuration // a valid row, or nil if there is none
 	dead []int32           // the value IDs that no valid row holds
 }
@@ -151,6 +154,9 @@ func newModel(p Problem, origin []int, upTo sat.CauseKind) *model {
 	if m.base = oracle.Solution(); m.base != nil && m.net.Constrained() {
 		m.findDead(oracle)
 	}
+	for f, radix := range m.radixes() {
+		m.hides = m.hides || radix > m.size[f]
+	}
 	return m
 }
 
@@ -171,6 +177,20 @@ func (m *model) findDead(oracle *sat.Oracle) {
 			m.dead = append(m.dead, id)
 		}
 	}
+}
+
+// radixes has, for each feature, one more than the highest value that a valid row may hold.
+func (m *model) radixes() []int32 {
+	radix := make([]int32, m.columns())
+	for f := range radix {
+		radix[f] = m.net.First[f+1] - m.net.First[f]
+	}
+	for _, id := range slices.Backward(slices.Sorted(slices.Values(m.dead))) {
+		if f, v := m.net.Split(id); int(f) < len(radix) && v == radix[f]-1 {
+			radix[f]--
+		}
+	}
+	return radix
 }
 
 // columns is the number of features, the anchor included and auxiliary variables not.

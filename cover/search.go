@@ -56,6 +56,13 @@ type index interface {
 	remove(row int32)
 }
 
+// swapChanges exchanges the row's values with those that the changes record.
+func swapChanges(row sat.Configuration, changes []sat.Change) {
+	for i, c := range changes {
+		changes[i].From, row[c.Feature] = row[c.Feature], c.From
+	}
+}
+
 type cell struct {
 	feature, value int32
 }

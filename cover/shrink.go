@@ -37,8 +37,11 @@ func (r *run) shrink(ctx context.Context, rows []sat.Configuration, bound int) (
 		ctx, cancel = context.WithTimeout(ctx, limit)
 		defer cancel()
 	}
+	if len(rows) <= job.Bound {
+		return rows, nil
+	}
 	plan, ok := r.m.planIndex(len(rows))
-	if !ok || len(rows) <= job.Bound || plan.setup > budget {
+	if !ok || plan.setup > budget {
 		return rows, nil
 	}
 	count := lanes
@@ -155,34 +158,4 @@ func (l *lane) descend() {
 		l.improved = s.work
 		l.done = len(s.living) <= l.job.Bound || !s.drop()
 	}
-}
-
-// indexPlan is the choice of an index for a search.
-type indexPlan struct {
-	build func(*search) index
-	setup float64 // in nanoseconds
-}
-
-// The limits on a search, which keep each to about a gigabyte.
-const (
-	maxEntries     = 1 << 26
-	maxSearchCells = 1 << 24
-)
-
-// planIndex is false if the model is too large to search.
-func (m *model) planIndex(rows int) (indexPlan, bool) {
-	domains := make([]sat.Domain, m.columns())
-	for f, radix := range m.radixes() {
-		domains[f].Size = int(radix)
-	}
-	size := measure(domains, m.Sets, len(domains))
-	if rows >= holder/2 || rows*m.net.Features() > maxSearchCells || len(m.net.Feature)*wordsFor(rows) > maxEntries {
-		return indexPlan{}, false
-	}
-	t := float64(size.strength)
-	plan := indexPlan{
-		build: func(s *search) index { return newTable(s, size.strength) },
-		setup: size.combinations*(float64(rows)*(t+6)/2+float64(len(m.Covered))*2*t+25*t) + 2*size.tuples,
-	}
-	return plan, size.tuples+size.combinations*t*(t+2) <= maxEntries && size.combinations < holder
 }

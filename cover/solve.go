@@ -46,20 +46,28 @@ func Solve(ctx context.Context, p Problem, o Options) (*Result, error) {
 	}
 	r := &run{Options: o, size: size}
 	r.use(m)
-	first, err := r.construct(ctx)
+	reduction := reduce(m)
+	if reduction != nil {
+		r.use(reduction.reduced)
+		r.size = measure(r.m.Formula.Domains, r.m.Sets, size.strength)
+	}
+	a, err := r.construct(ctx)
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{LowerBound: r.lowerBound(first.rows), features: len(p.Formula.Domains)}
-	rows, err := r.shrink(ctx, first.rows, result.LowerBound)
+	result := &Result{LowerBound: r.lowerBound(a.rows), features: len(p.Formula.Domains)}
+	a.rows, err = r.shrink(ctx, a.rows, result.LowerBound)
 	if result.Interrupted = ctx.Err() != nil; err != nil && !result.Interrupted {
 		return nil, err
 	}
-	if rows, err = r.finish(context.WithoutCancel(ctx), rows); err != nil {
+	if a.rows, err = r.finish(context.WithoutCancel(ctx), a.rows); err != nil {
 		return nil, err
 	}
-	result.Valid, result.Invalid = m.countTuples()-first.invalid, first.invalid
-	result.rows, result.fill = len(rows), func(i int, dst sat.Configuration) { m.restore(rows[i], dst) }
+	if reduction != nil {
+		a = reduction.expand(a)
+	}
+	result.Valid, result.Invalid = m.countTuples()-a.invalid, a.invalid
+	result.rows, result.fill = len(a.rows), func(i int, dst sat.Configuration) { m.restore(a.rows[i], dst) }
 	return result, nil
 }
 

@@ -59,20 +59,6 @@ func newTable(s *search, strength int) *table {
 	return t
 }
 
-// radixes has, for each feature, one more than the highest value that a valid row may hold.
-func (m *model) radixes() []int32 {
-	radix := make([]int32, m.columns())
-	for f := range radix {
-		radix[f] = m.net.First[f+1] - m.net.First[f]
-	}
-	for _, id := range slices.Backward(slices.Sorted(slices.Values(m.dead))) {
-		if f, v := m.net.Split(id); int(f) < len(radix) && v == radix[f]-1 {
-			radix[f]--
-		}
-	}
-	return radix
-}
-
 // entryCost rises as a table outgrows the processor's caches.
 func entryCost(entries float64) int64 {
 	switch {
@@ -197,9 +183,7 @@ func (t *table) remove(r int32) {
 func (t *table) move(r int32, changes []sat.Change) {
 	// Each cell is changed in turn, so those whose turn has not come must hold their old values.
 	row := t.s.row(r)
-	for i, c := range changes {
-		changes[i].From, row[c.Feature] = row[c.Feature], c.From
-	}
+	swapChanges(row, changes)
 	for _, c := range changes {
 		from := row[c.Feature]
 		row[c.Feature] = c.From

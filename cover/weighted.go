@@ -12,6 +12,7 @@ func knob(name string, def int64) int64 {
 	return def
 }
 
+var kIndex = knob("INDEX", 0)
 var kTabu, kTabuR, kRaise, kAll, kAge = knob("TABU", 2), knob("TABUR", 3), knob("RAISE", 1), knob("ALL", 0), knob("AGE", 1)
 
 // stepWeighted covers one open tuple in the row where that costs least. Tuples that stay open
