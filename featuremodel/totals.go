@@ -73,50 +73,49 @@ func (s *scope) withParent(e *expr.Expr) *expr.Expr {
 	return expr.New(expr.Or, expr.New(expr.IsNull, key), e)
 }
 
-// totalEdges returns the edges that e's aggregates run over: from the rows that it names outside
-// them, down to their children. It is false if an aggregate is over no children of those rows.
-func totalEdges(t *Tree, e *expr.Expr) (edges []int, ok bool) {
+// Over returns the edge whose children an aggregate within e runs over: the one that leads down
+// from the rows that e names outside its aggregates. Every aggregate of a bound tree has one.
+func (t *Tree) Over(e, aggregate *expr.Expr) (edge int) { return t.edgesDown(e, aggregate)[0] }
+
+// edgesDown returns the edges from parent to child on the way to the rows that an aggregate reads.
+func (t *Tree) edgesDown(e, aggregate *expr.Expr) (edges []int) {
 	var outer []int
-	var totals []*expr.Expr
 	e.Walk(func(n *expr.Expr) bool {
-		if n.Op == expr.Aggregate {
-			totals = append(totals, n)
-		} else if n.Op == expr.Column {
+		if n.Op == expr.Column {
 			outer = append(outer, n.Ref.Node)
 		}
 		return n.Op != expr.Aggregate
 	})
-	for _, total := range totals {
-		known, _ := t.Span(outer)
-		all, links := t.Span(append(mapped(total.Refs(), func(r expr.Ref) int { return r.Node }), outer...))
-		before := len(edges)
-		for grew := true; grew && len(known) < len(all); {
-			grew = false
-			for _, i := range links {
-				edge := t.Edges[i]
-				hasChild, hasParent := slices.Contains(known, edge.Child), slices.Contains(known, edge.Parent)
-				switch {
-				case hasParent && !hasChild:
-					known, edges, grew = append(known, edge.Child), append(edges, i), true
-				case hasChild && !hasParent:
-					known, grew = append(known, edge.Parent), true
-				}
+	known, _ := t.Span(outer)
+	all, links := t.Span(append(mapped(aggregate.Refs(), func(r expr.Ref) int { return r.Node }), outer...))
+	for len(known) > 0 && len(known) < len(all) {
+		for _, i := range links {
+			edge := t.Edges[i]
+			switch hasChild, hasParent := slices.Contains(known, edge.Child), slices.Contains(known, edge.Parent); {
+			case hasParent && !hasChild:
+				known, edges = append(known, edge.Child), append(edges, i)
+			case hasChild && !hasParent:
+				known = append(known, edge.Parent)
 			}
 		}
-		if len(edges) == before {
-			return nil, false
-		}
 	}
-	return edges, true
+	return edges
 }
 
 // guardTotals marks the keys that e's aggregates run over, and returns their edges.
-func (b *binder) guardTotals(t *Tree, e *expr.Expr, source word) []int {
-	edges, ok := totalEdges(t, e)
-	if !ok {
-		b.fault(source.pos, "the total in %s is not over children of the other rows that it names", source.text).
-			Hint("write it like orders.total = sum(lines.price), where lines refers to orders")
-	}
+func (b *binder) guardTotals(t *Tree, e *expr.Expr, source word) (edges []int) {
+	e.Walk(func(n *expr.Expr) bool {
+		if n.Op != expr.Aggregate {
+			return true
+		}
+		down := t.edgesDown(e, n)
+		if len(down) == 0 {
+			b.fault(source.pos, "the total in %s is not over children of the other rows that it names", source.text).
+				Hint("write it like orders.total = sum(lines.price), where lines refers to orders")
+		}
+		edges = append(edges, down...)
+		return false
+	})
 	for _, i := range edges {
 		b.model.Guarded[t.Edges[i].Key] = true
 	}
