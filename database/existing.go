@@ -151,6 +151,8 @@ func decode(d expr.Dialect, t *expr.Type, v expr.Value) expr.Value {
 		// SQLite never holds text and a blob to be equal, so neither may stand for the other.
 	case t.Family == expr.BytesType:
 		return v
+	case t.Family == expr.TextType && t.FixedLength && d != expr.SQLite:
+		return expr.TextValue(strings.TrimRight(v.S, " "))
 	default:
 		if parsed, err := t.Parse(text(v)); err == nil {
 			return parsed

@@ -49,8 +49,9 @@ func (t translator) arithmetic(op expr.Op, a, b term) term {
 		a, b = t.settled(a), t.settled(b)
 		x.sql = fmt.Sprintf("(%s / NULLIF(%s, 0))", t.pick("CAST(%s AS REAL)", "%s", "round(CAST(%s AS numeric), 40)", a.sql), b.sql)
 		x.kind, x.scale = max(x.kind, expr.Decimal), endless
-	case op == expr.Mod && (x.kind == expr.Int || t.d == expr.MySQL || t.d == expr.Postgres && x.kind == expr.Decimal):
-		x.sql = fmt.Sprintf("(%s %% NULLIF(%s, 0))", t.wide(a), b.sql)
+	case op == expr.Mod && (x.kind == expr.Int || t.d != expr.SQLite && x.kind == expr.Decimal):
+		// Adding 0 mends MariaDB's negative zero, which does not equal zero.
+		x.sql = fmt.Sprintf("(%s %% NULLIF(%s, 0) + 0)", t.wide(a), b.sql)
 	case op == expr.Mod:
 		return t.arithmetic(expr.Sub, a, t.arithmetic(expr.Mul, b, t.whole(t.arithmetic(expr.Div, a, b), "trunc")))
 	default:
@@ -59,7 +60,8 @@ func (t translator) arithmetic(op expr.Op, a, b term) term {
 			x.scale = min(a.scale+b.scale, endless)
 		}
 	}
-	x.drifts = x.kind == expr.Decimal
+	// A quotient of integers is already the double nearest to its exact value.
+	x.drifts = x.kind == expr.Decimal && max(a.kind, b.kind) != expr.Int
 	return x
 }
 

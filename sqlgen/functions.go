@@ -162,7 +162,7 @@ func (t translator) oneOf(name string, args []term) term {
 	}
 	operands := list(args, ", ", func(arg term) string {
 		if x.kind == expr.Text {
-			return t.pick("%s COLLATE BINARY", "%s COLLATE utf8mb4_bin", `%s COLLATE "C"`, arg.sql)
+			return t.bytewise(term{sql: arg.sql, kind: expr.Text})
 		}
 		return arg.sql
 	})
@@ -170,5 +170,8 @@ func (t translator) oneOf(name string, args []term) term {
 	allKnown := list(args, " AND ", func(x term) string { return x.sql + " IS NOT NULL" })
 	x.sql = t.pick(map[string]string{"greatest": "max", "least": "min"}[name]+"(%[1]s)", name+"(%[1]s)",
 		"(CASE WHEN %[2]s THEN "+name+"(%[1]s) END)", operands, allKnown)
+	if x.kind == expr.Text && t.d == expr.MySQL {
+		x.sql = "CONVERT(" + x.sql + " USING utf8mb4)"
+	}
 	return x
 }
