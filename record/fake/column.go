@@ -124,7 +124,7 @@ func (f *field) known() bool {
 		return false
 	case expr.SpecialTextType:
 		_, ok := specialWriter(f.Name)
-		return ok
+		return ok || f.isVector()
 	case expr.EnumType:
 		return len(f.Labels) > 0
 	}
@@ -178,6 +178,9 @@ func (f *field) source() source {
 	case expr.GeometryType:
 		return f.geometry()
 	case expr.SpecialTextType:
+		if f.isVector() {
+			return f.vector()
+		}
 		s, _ := specialWriter(f.Name)
 		return indexed(s.capacity, s.write)
 	}

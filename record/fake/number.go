@@ -217,8 +217,8 @@ func (f *field) float() source {
 	q := f.usual(least, math.Inf(1))
 	parts, exact := math.Pow10(q.places), int64(Unlimited)
 	if f.Precision == 24 {
-		// Single precision holds binary fractions exactly, so they read back as written.
-		parts, exact = float64(int(1)<<(2*q.places)), 1<<24
+		// Single precision holds quarters exactly, so they read back as written.
+		parts, exact = min(parts, 4), 1<<24
 	}
 	lo, hi := int64(math.Ceil(q.lo*parts)), int64(q.hi*parts)
 	s := counter(1, 1, exact, func(n int64) expr.Value { return expr.FloatValue(float64(n)) })

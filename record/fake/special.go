@@ -1,8 +1,10 @@
 package fake
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"net/netip"
 	"strconv"
 	"strings"
@@ -73,7 +75,7 @@ func specialWriter(typeName string) (special, bool) {
 		return form("#:#:"), true
 	case "tid":
 		return form("(#,1)"), true
-	case "oid", "xid", "xid8", "cid":
+	case "xid", "xid8", "cid":
 		return form("#"), true
 	case "int2vector", "oidvector":
 		return special{1<<15 - 1, form("# %").write}, true
@@ -207,6 +209,27 @@ func (f *field) geometry() source {
 		}
 		return b
 	})
+}
+
+func (f *field) isVector() bool { return f.Name == "vector" || f.Name == "halfvec" }
+
+// vector writes PostgreSQL's text, or the packed floats that MySQL takes.
+func (f *field) vector() source {
+	dimensions, packed := cmp.Or(f.Length, 3), f.dialect == expr.MySQL
+	return source{draw: func(p *Pen) expr.Value {
+		b, separator := p.scratch, byte('[')
+		for range dimensions {
+			if x := float64(p.between(-8, 8)) / 8; packed {
+				b = binary.LittleEndian.AppendUint32(b, math.Float32bits(float32(x)))
+			} else {
+				b, separator = strconv.AppendFloat(append(b, separator), x, 'f', -1, 32), ','
+			}
+		}
+		if packed {
+			return p.keep(expr.Bytes, b)
+		}
+		return p.keep(expr.Text, append(b, ']'))
+	}}
 }
 
 func (f *field) bytes() source {

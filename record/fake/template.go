@@ -117,7 +117,7 @@ func checkTemplate(fill *featuremodel.Fill) (string, error) {
 			continue
 		}
 		info := gofakeit.GetFuncLookup(function)
-		if info == nil {
+		if info == nil && function != "pastdate" && function != "futuredate" {
 			return "", diag.Errorf(fill.Pos, "the template has an unknown function {%s}", function).
 				Suggest(function, slices.Sorted(maps.Keys(gofakeit.FuncLookups)))
 		}

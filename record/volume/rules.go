@@ -227,7 +227,7 @@ func descends(tree *featuremodel.Tree, nodes, edges []int) bool {
 // constraint joins, since a row cannot know its siblings.
 func (p *planner) separateSiblings() {
 	siblings := map[*table][]*link{}
-	for _, tree := range p.Model.Trees {
+	for _, tree := range p.Model.Rules {
 		for _, c := range tree.Constraints {
 			_, edges := joinOf(tree, c)
 			for _, e := range edges {
