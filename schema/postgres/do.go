@@ -30,8 +30,11 @@ func (r *reader) do(head script.Head) {
 		}
 		start, end := tokens.Span()
 		r.Current, r.Tentative = &script.Statement{Text: body[start:end], Pos: block.PosAt(offset + start)}, true
-		if r.inBlock() == leaveOut {
+		result := r.inBlock()
+		if result == leaveOut {
 			r.LeaveOut()
+		}
+		if result == leaveOut || r.DropsOthers(r.Current.Tokens.Head()) && !tokens.At(1).Is("table") {
 			edits = append(edits, tokens.Replace("NULL"))
 		}
 	}

@@ -122,7 +122,7 @@ func outside(tokens script.Tokens, head script.Head) bool {
 }
 
 // portable returns the edits that free a statement from the roles and tablespaces of the server it
-// came from, and from CONCURRENTLY, which an empty table has no use for and a transaction forbids.
+// came from, and from whether or not it runs in a transaction.
 func portable(tokens script.Tokens, head script.Head) []script.Edit {
 	var edits []script.Edit
 	cut := func(n int, words ...string) {
@@ -133,12 +133,15 @@ func portable(tokens script.Tokens, head script.Head) []script.Edit {
 	switch {
 	case head.Object == "index" || head.Object == "table":
 		cut(1, "concurrently")
+		cut(3, "on", "commit", "drop")
 		cut(4, "using", "index", "tablespace")
 		cut(4, ",", "owner", "to")
 		cut(4, "owner", "to")
 		if head.Verb == "create" && tokens.Find("tablespace") > tokens.Find("(") {
 			cut(2, "tablespace")
 		}
+	case head.Verb == "set":
+		cut(1, "local")
 	case head.Object == "schema" && head.Rest.Starts("authorization"):
 		cut(1, "authorization")
 	case head.Object == "schema":

@@ -17,7 +17,7 @@ import (
 
 // Read returns the schema that the script leaves behind.
 func Read(s schema.Script) (*schema.Schema, error) {
-	r := &reader{virtual: map[string]bool{}}
+	r := &reader{virtual: map[string]string{}}
 	r.Builder = build.New(build.Dialect{Dialect: expr.SQLite, Statement: r.statement, Resolve: resolve})
 	return r.Read(s)
 }
@@ -25,9 +25,9 @@ func Read(s schema.Script) (*schema.Schema, error) {
 type reader struct {
 	*build.Builder
 	converter
-	virtual     map[string]bool // the virtual tables, in lower case
-	legacyAlter bool            // PRAGMA legacy_alter_table
-	foreignKeys bool            // PRAGMA foreign_keys
+	virtual     map[string]string // the module of each virtual table, both in lower case
+	legacyAlter bool              // PRAGMA legacy_alter_table
+	foreignKeys bool              // PRAGMA foreign_keys
 }
 
 func resolve(parts script.Tokens) build.Name { return build.Name{Name: parts[len(parts)-1].Value()} }
@@ -94,7 +94,7 @@ func (r *reader) apply(node ast.Stmt, head script.Head) bool {
 		r.SetOther(nameOf(n.Name), true)
 	case *ast.CreateVirtualTableStmt:
 		r.SetOther(nameOf(n.Name), true)
-		r.virtual[strings.ToLower(n.Name.Name.Name)] = true
+		r.virtual[strings.ToLower(n.Name.Name.Name)] = strings.ToLower(n.Module.Name)
 	case *ast.DropTableStmt:
 		r.SetOther(nameOf(n.Name), false)
 		delete(r.virtual, strings.ToLower(n.Name.Name.Name))
@@ -123,20 +123,28 @@ func (r *reader) apply(node ast.Stmt, head script.Head) bool {
 	return true
 }
 
-// shadowSuffixes end the names of the tables that FTS, R*Tree and sqlite-vec keep their data in.
-var shadowSuffixes = []string{
-	"_data", "_idx", "_content", "_docsize", "_config", "_segments", "_segdir", "_stat", "_node", "_parent", "_rowid",
-	"_info", "_chunks", "_rowids", "_vector_chunks00",
+// shadows are what each module adds to a virtual table's name for the tables that hold its data.
+var shadows = map[string]string{
+	"fts3": "content segments segdir docsize stat", "fts4": "content segments segdir docsize stat",
+	"fts5":  "data idx content docsize config",
+	"rtree": "node parent rowid", "rtree_i32": "node parent rowid", "geopoly": "node parent rowid",
 }
 
 // internal reports whether the table is SQLite's own or a virtual table's. Dumps create and fill
 // those, which the engine would refuse.
 func (r *reader) internal(n build.Name) bool {
 	name := strings.ToLower(n.Name)
-	return strings.HasPrefix(name, "sqlite_") || slices.ContainsFunc(shadowSuffixes, func(suffix string) bool {
-		owner, ok := strings.CutSuffix(name, suffix)
-		return ok && r.virtual[owner]
-	}) && r.Find(n) == nil
+	for i, c := range name {
+		if c != '_' || r.Find(n) != nil {
+			continue
+		}
+		// The tables of a module that is loaded as an extension are known only by their prefix.
+		module, suffix := r.virtual[name[:i]], name[i+1:]
+		if slices.Contains(strings.Fields(shadows[module]), suffix) || module == "vec0" || name[:i] == "sqlite" {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *reader) createTrigger(n *ast.CreateTriggerStmt) {

@@ -55,7 +55,7 @@ func (r *reader) dumpedVirtualTable(tokens script.Tokens) {
 		return
 	}
 	r.SetOther(resolve(name), true)
-	r.virtual[strings.ToLower(name[0].Value())] = true
+	r.virtual[strings.ToLower(name[0].Value())] = strings.ToLower(head.Rest.At(2).Value())
 	r.Add(sql.Value())
 }
 

@@ -75,7 +75,9 @@ func (b *Builder) Read(s schema.Script) (*schema.Schema, error) {
 	b.catalogue = s.Catalogue
 	for _, source := range s.Sources {
 		for statement, err := range script.Split(source, b.reader.Dialect) {
-			b.Current = statement
+			if b.Current = statement; b.catalogue && err == nil {
+				statement.Pos = diag.Pos{File: source.Name} // its lines are not the user's
+			}
 			switch {
 			case err != nil:
 				b.errs, b.misread = append(b.errs, err), true
@@ -112,7 +114,9 @@ func (b *Builder) failAt(at diag.Pos, format string, args ...any) *diag.Error {
 // NotUnderstood records that the current statement can affect rows, and that twdb cannot tell how.
 func (b *Builder) NotUnderstood(offset int, format string, args ...any) {
 	err := diag.Errorf(b.Current.PosAt(offset), format, args...)
-	if !b.catalogue {
+	if b.catalogue {
+		err = err.Hint("in %.200s", b.Current.Text)
+	} else {
 		err = err.Hint("the schema is being read as %s; --dialect chooses another", b.reader.Dialect).
 			Hint("if the engine accepts this statement, migrate a database first and use --db without --schema")
 	}

@@ -69,6 +69,15 @@ func (b *Builder) Add(sql string) {
 	}
 }
 
+// DropsOthers reports whether a statement drops something that the schema has not itself created.
+func (b *Builder) DropsOthers(head script.Head) bool {
+	if head.Verb != "drop" {
+		return false
+	}
+	cuts, _, ok := b.ownDrops(head)
+	return !ok || len(cuts) > 0
+}
+
 // ownDrops returns the edits that cut others' objects from a DROP, the names of those that remain,
 // and whether there is anything left to run.
 func (b *Builder) ownDrops(head script.Head) (cuts []script.Edit, names []string, ok bool) {

@@ -26,6 +26,9 @@ func (s *Statement) PosAt(offset int) diag.Pos {
 }
 
 func advance(at diag.Pos, over string) diag.Pos {
+	if at.Line == 0 {
+		return at
+	}
 	if last := strings.LastIndexByte(over, '\n'); last >= 0 {
 		at.Line += strings.Count(over, "\n")
 		at.Column, over = 1, over[last+1:]
