@@ -5,7 +5,7 @@ GO_FLAGS := -trimpath -tags $(TAGS)
 # compile and has nothing to find there.
 CONCURRENT := ./cover/... ./sat/... ./record/volume/... ./internal/cluster/... ./internal/runner/...
 
-.PHONY: build example test test-here lint bench bench-coverage dist clean
+.PHONY: build example test test-here lint bench bench-volume bench-coverage dist clean
 
 build:
 	go build $(GO_FLAGS) -o bin/twdb ./cmd/twdb
@@ -28,10 +28,13 @@ lint:
 	go vet $(GO_FLAGS) ./...
 	golangci-lint run ./...
 
-bench: bench-coverage
+bench: bench-volume bench-coverage
+
+bench-volume:
+	scripts/with-servers go test $(GO_FLAGS) -run '^$$' -bench 'Files|Load' -benchtime 1x -timeout 60m ./record/volume
 
 bench-coverage:
-	scripts/with-servers go test $(GO_FLAGS) -run '^$$' -bench MillionRowCoverage -benchtime 1x -timeout 20m .
+	scripts/with-servers go test $(GO_FLAGS) -run '^$$' -bench MillionRowCoverage -benchtime 1x -timeout 20m ./internal/enginetest
 
 dist:
 	scripts/dist $(TAGS)

@@ -175,12 +175,9 @@ func (j *join) condition(e *expr.Expr) string {
 
 // Total implements sqlgen.Scope.
 func (j *join) Total(aggregate *expr.Expr, define func(sqlgen.Scope) string) string {
-	edge := j.tree.Edges[over(j.tree, j.within, aggregate)]
+	edge := j.tree.Edges[j.tree.Over(j.within, aggregate)]
 	_, edges := j.tree.Span(append(nodesOf(aggregate.Args[0]), edge.Child))
-	return j.total(edge, edges, aggregate.String(), func(children *join) string {
-		children.within = expr.New(expr.And, aggregate.Args[0], expr.Col(edge.Child, 0, "", nil))
-		return define(children)
-	})
+	return j.total(edge, edges, aggregate.String(), func(children *join) string { return define(children) })
 }
 
 // total returns an aggregate over the children along an edge. They are grouped once and joined,
@@ -215,16 +212,4 @@ func nodesOf(e *expr.Expr) (nodes []int) {
 		return e.Op != expr.Aggregate
 	})
 	return nodes
-}
-
-func over(tree *featuremodel.Tree, within, aggregate *expr.Expr) int {
-	inner, outer := nodesOf(aggregate.Args[0]), nodesOf(within)
-	have, _ := tree.Span(outer)
-	_, edges := tree.Span(append(inner, outer...))
-	for _, e := range edges {
-		if !slices.Contains(have, tree.Edges[e].Child) && slices.Contains(have, tree.Edges[e].Parent) {
-			return e
-		}
-	}
-	return slices.IndexFunc(tree.Edges, func(e featuremodel.Edge) bool { return e.Child == inner[0] })
 }

@@ -157,7 +157,7 @@ func (tx *Tx) Violations(ctx context.Context, tree *featuremodel.Tree) ([]Violat
 		nodes := nodesOf(e)
 		e.Walk(func(part *expr.Expr) bool {
 			if part.Op == expr.Aggregate {
-				nodes = append(nodes, tree.Edges[over(tree, e, part)].Parent)
+				nodes = append(nodes, tree.Edges[tree.Over(e, part)].Parent)
 			}
 			return part.Op != expr.Aggregate
 		})
