@@ -211,7 +211,7 @@ func (p *plan) loadVolume(ctx context.Context) (loaded bool, err error) {
 		if err != nil || job.Total() == 0 {
 			return loaded, err
 		}
-		if err := fmt.Errorf("not built yet"); err != nil { // p.tx.Bulk(ctx, job)
+		if err := p.tx.Bulk(ctx, job); err != nil {
 			return false, err
 		}
 		if loaded = true; len(job.Postponed) == 0 {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/twdb/twdb/cover"
 	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/internal/shell"
 	"github.com/twdb/twdb/sat"
 )
 
@@ -63,7 +64,7 @@ func (p *plan) unfilled() error {
 				line += " [trigger " + trigger.Name + "]"
 			}
 		}
-		lines, excludes = append(lines, line), append(excludes, "--exclude "+shellWord(table.FullName()))
+		lines, excludes = append(lines, line), append(excludes, "--exclude "+shell.Word(table.FullName()))
 	}
 	if lines == nil {
 		return nil
@@ -76,13 +77,6 @@ func (p *plan) unfilled() error {
 		return errors.New(text)
 	}
 	return diag.Errorf(diag.Pos{}, "%s", text)
-}
-
-func shellWord(text string) string {
-	if strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.") == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 // shortfall returns an ErrShort if a tuple is missing, one over the user's own features is
@@ -121,10 +115,7 @@ func (p *plan) shortfall(ctx context.Context) (shortfall, err error) {
 }
 
 func (t *treePlan) describeGap(gap cover.Gap) string {
-	values := make([]string, len(gap.Tuple))
-	for i, c := range gap.Tuple {
-		values[i] = t.Describe(c.Feature, c.Value)
-	}
+	values := terms(t.Tree, gap.Tuple)
 	if gap.Status == cover.Missing {
 		return "missing: " + strings.Join(values, " ")
 	}
@@ -160,7 +151,7 @@ func (p *plan) summary(ctx context.Context) (*Summary, error) {
 		if p.rounds == 0 {
 			bound = t.census.LowerBound
 		}
-		s.add(Coverage{Tree: t.Tree, Problem: t.problem(), Records: t.records, LowerBound: bound, Tuples: tuplesOf(t.census.Counts)})
+		s.add(Coverage{Tree: t.Tree, Problem: t.problem(), Records: t.records, LowerBound: bound, Tuples: Tuples(t.census.Counts)})
 		if t.census.Blocked == 0 {
 			continue
 		}
@@ -190,8 +181,4 @@ func (s *Summary) add(c Coverage) {
 	s.Tuples.Missing += c.Tuples.Missing
 	s.Tuples.Invalid += c.Tuples.Invalid
 	s.Tuples.Undecided += c.Tuples.Undecided
-}
-
-func tuplesOf(c cover.Counts) Tuples {
-	return Tuples{Valid: c.Valid, Covered: c.Covered, Blocked: c.Blocked, Missing: c.Missing, Invalid: c.Invalid, Undecided: c.Undecided}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // ErrShort is wrapped by the error of a run that fell short of its coverage. Its Summary is
-// returned with it, and nothing was written.
+// returned with it. Populate has then written nothing.
 var ErrShort = errors.New("coverage fell short")
 
 // IsBadInput reports whether err blames the options or a file, and not the database or the disk.

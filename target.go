@@ -67,7 +67,7 @@ func (t *target) readSchema(ctx context.Context, mode database.Mode) (err error)
 	if opts.Dialect != expr.Portable && opts.Dialect != t.db.Dialect() {
 		return diag.Errorf(diag.Pos{}, "the dialect is %s, but %s is a %s database", opts.Dialect, t.db, t.db.Dialect()).Hint("leave out --dialect")
 	}
-	if t.schema, err = catalogue(ctx, t.db); err != nil {
+	if t.schema, err = t.db.Catalogue(ctx); err != nil {
 		return err
 	}
 	if opts.Schema != "" {
@@ -98,11 +98,11 @@ func (t *target) readSchema(ctx context.Context, mode database.Mode) (err error)
 }
 
 func (t *target) create(ctx context.Context, file *schema.Schema) (err error) {
-	if t.uncreate, err = create(ctx, t.db, file); err != nil {
+	if t.uncreate, err = t.db.Create(ctx, file); err != nil {
 		return err
 	}
 	t.noteLeftOut(file)
-	t.schema, err = catalogue(ctx, t.db)
+	t.schema, err = t.db.Catalogue(ctx)
 	return err
 }
 

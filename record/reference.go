@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/twdb/twdb/record/fake"
+	"github.com/twdb/twdb/record/internal/unique"
 	"github.com/twdb/twdb/sat"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
@@ -159,12 +160,12 @@ func (r *reference) valuesOf(p *row) ([]expr.Value, bool) {
 	values := pick(p.values, r.fk.References)
 	for k, column := range r.fk.Columns {
 		collation := r.fk.References[k].Type.Collation
-		want := string(appendIdentity(nil, values[k], collation, 0))
+		want := string(unique.Append(nil, values[k], collation, 0))
 		stored, err := r.child.values[column.Index], error(nil)
 		if !r.pinned[k] {
 			stored, err = column.Type.Store(r.b.dialect, values[k])
 		}
-		if err != nil || !known(values[k]) || string(appendIdentity(nil, stored, collation, 0)) != want {
+		if err != nil || !known(values[k]) || string(unique.Append(nil, stored, collation, 0)) != want {
 			return nil, false
 		}
 		values[k] = stored

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/twdb/twdb/record/fake"
+	"github.com/twdb/twdb/record/internal/unique"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/solve"
@@ -151,7 +152,7 @@ func (ix *index) keyOf(r *row) string {
 func (ix *index) key(values []expr.Value) string {
 	var key []byte
 	for i, column := range ix.columns {
-		key = appendIdentity(key, values[i], column.Type.Collation, 0)
+		key = unique.Append(key, values[i], column.Type.Collation, 0)
 	}
 	return string(key)
 }

@@ -1,9 +1,9 @@
 package record
 
 import (
-	"bytes"
 	"slices"
 
+	"github.com/twdb/twdb/record/internal/unique"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 )
@@ -11,6 +11,7 @@ import (
 // uniqueKey judges a unique key or exclusion constraint as its engine does.
 type uniqueKey struct {
 	*schema.Key
+	table   *schema.Table
 	dialect expr.Dialect
 	// columns are those that decide a row's place in the key: the ones that its parts and its
 	// condition read, and the inputs of generated ones.
@@ -19,87 +20,25 @@ type uniqueKey struct {
 }
 
 func newUniqueKey(t *schema.Table, key *schema.Key, dialect expr.Dialect) *uniqueKey {
-	columns := key.Columns()
-	include := func(e *expr.Expr) {
-		if e == nil {
-			return
-		}
-		for _, ref := range e.Refs() {
-			if !slices.Contains(columns, ref.Index) {
-				columns = append(columns, ref.Index)
-			}
-		}
+	var read []*expr.Expr
+	for _, part := range key.Parts {
+		read = append(read, part.Expr)
 	}
-	include(key.Where)
-	for i := 0; i < len(columns); i++ {
-		include(t.Columns[columns[i]].Generated)
+	if key.Where != nil {
+		read = append(read, key.Where)
 	}
-	return &uniqueKey{Key: key, dialect: dialect, columns: columns, rows: map[string][]*row{}}
+	columns := unique.Inputs(t, expr.New(expr.And, read...))
+	return &uniqueKey{Key: key, table: t, dialect: dialect, columns: columns, rows: map[string][]*row{}}
 }
 
 func (k *uniqueKey) eval(e *expr.Expr, values schema.Row) expr.Value {
-	env := expr.Env{Dialect: k.dialect, Rows: [][]expr.Value{values}}
-	v, err := env.Eval(e)
-	if err != nil {
-		return expr.Value{Kind: expr.Unknown}
-	}
-	return v
+	return unique.Eval(k.dialect, e, values)
 }
 
-// identity returns what two rows must share to collide, apart from overlapping parts. It is not
-// ok where the key does not apply to the row.
-func (k *uniqueKey) identity(values schema.Row) (id string, ok bool) {
-	if k.Where != nil {
-		if v := k.eval(k.Where, values); v.Kind != expr.Unknown && !v.IsTrue() {
-			return "", false
-		}
-	}
-	var key []byte
-	for _, part := range k.Parts {
-		v := k.eval(part.Expr, values)
-		switch {
-		case v.IsNull() && !k.NullsNotDistinct, v.Kind == expr.Default:
-			return "", false
-		case part.Overlaps:
-		case v.Kind == expr.Unknown:
-			// The most that can be said of a part that twdb cannot compute is that equal inputs collide.
-			for _, i := range k.columns {
-				key = appendIdentity(key, values[i], expr.Collation{IgnoreCase: true}, 0)
-			}
-		default:
-			key = appendIdentity(key, v, part.Collation, part.Prefix)
-		}
-	}
-	return string(key), true
-}
-
-// appendIdentity appends bytes that are the same for values that an engine holds to be equal.
-func appendIdentity(key []byte, v expr.Value, collation expr.Collation, prefix int) []byte {
-	switch v.Kind {
-	case expr.Null:
-		key = append(key, 1)
-	case expr.Bool:
-		key = expr.IntValue(v.N).AppendText(key)
-	case expr.Text:
-		if runes := []rune(v.S); prefix > 0 && len(runes) > prefix {
-			v.S = string(runes[:prefix])
-		}
-		key = append(key, collation.Fold(v.S)...)
-	case expr.Bytes:
-		if prefix > 0 && len(v.S) > prefix {
-			v.S = v.S[:prefix]
-		}
-		key = append(key, v.S...)
-	case expr.Decimal:
-		digits := v.AppendText(nil)
-		if bytes.ContainsRune(digits, '.') {
-			digits = bytes.TrimSuffix(bytes.TrimRight(digits, "0"), []byte("."))
-		}
-		key = append(key, digits...)
-	default:
-		key = v.AppendText(key)
-	}
-	return append(key, 0)
+// identity returns what two rows must share to collide. It is not ok where the key does not apply.
+func (k *uniqueKey) identity(values schema.Row) (string, bool) {
+	id, ok := unique.Identity(nil, k.dialect, k.table, k.Key, values)
+	return string(id), ok
 }
 
 func (k *uniqueKey) insert(r *row) {
