@@ -1,11 +1,10 @@
-// Package solve is the one value solver, for CHECKs and users' rules alike: SAT over the atoms of
-// expressions, and interval, linear and string reasoning over their columns.
 package solve
 
 import (
 	"github.com/twdb/twdb/sat"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/solve/internal/search"
 )
 
 // Draft is a record whose values are still being chosen.
@@ -26,6 +25,8 @@ type DraftRow struct {
 	Extra bool
 	// Links are its foreign keys on the tree that are not NULL.
 	Links []Link
+	// Unlinked are the edges on which its foreign key must be NULL.
+	Unlinked []int
 	// Values are proposals going in, and the solution coming out, generated columns included.
 	Values schema.Row
 	// Fixed marks the values that must stay as they are.
@@ -45,11 +46,11 @@ type Link struct {
 }
 
 // Verdict is the solver's answer.
-type Verdict uint8
+type Verdict = search.Verdict
 
 // The verdicts. Invalid is proved; Undecided is a bounded search that found nothing.
 const (
-	Valid Verdict = iota
-	Invalid
-	Undecided
+	Valid     = search.Valid
+	Invalid   = search.Invalid
+	Undecided = search.Undecided
 )

@@ -36,7 +36,7 @@ func (c *Condition) splitCases() []*Condition {
 			}
 			return c.scope.fold(n)
 		})
-		parts = append(parts, AllOf(b.when, c.scope.shared(rest, c.want)))
+		parts = append(parts, allOf(b.when, c.scope.shared(rest, c.want)))
 	}
 	return parts
 }
@@ -113,7 +113,7 @@ func (sc *scope) branches(e *expr.Expr) []branch {
 			}
 			count = expr.New(expr.Add, count, expr.New(expr.Case, test, expr.Lit(expr.IntValue(1)), expr.Lit(expr.IntValue(0))))
 		}
-		return []branch{{AllOf(), count}}
+		return []branch{{allOf(), count}}
 	case "greatest", "max", "least", "min":
 		if len(args) > 1 {
 			return sc.extreme(e.Name, args[0], rest(args[1:]...))

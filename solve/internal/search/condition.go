@@ -96,11 +96,11 @@ func Generated(column, e *expr.Expr, d expr.Dialect) *Condition {
 	return &Condition{expr: e, scope: &scope{dialect: d}, cells: cellsOf(expr.New(expr.Eq, column, e)), defines: column}
 }
 
-// AllOf returns the condition that every part holds.
-func AllOf(parts ...*Condition) *Condition { return join(All, parts) }
+// allOf returns the condition that every part holds.
+func allOf(parts ...*Condition) *Condition { return join(All, parts) }
 
-// AnyOf returns the condition that some part holds.
-func AnyOf(parts ...*Condition) *Condition { return join(Any, parts) }
+// anyOf returns the condition that some part holds.
+func anyOf(parts ...*Condition) *Condition { return join(Any, parts) }
 
 func join(form Form, parts []*Condition) *Condition {
 	if len(parts) == 1 {
@@ -140,10 +140,10 @@ func (c *Condition) Parts() (Form, []*Condition) {
 	return c.form, c.parts
 }
 
-// Opposite returns the condition that holds where c, an atom or a NULL test, does not. It is nil
-// for the definition of a generated column.
+// Opposite returns the condition that holds where c does not. It is nil for the definition of
+// a generated column, and for a condition that is only its parts.
 func (c *Condition) Opposite() *Condition {
-	if c.defines != nil {
+	if c.defines != nil || c.expr == nil {
 		return nil
 	}
 	return c.scope.wants(c.expr, anything&^c.want)

@@ -99,9 +99,9 @@ func (c *Condition) expandJunction() (Form, []*Condition) {
 
 func (c *Condition) expandGenerated() (Form, []*Condition) {
 	sc := c.scope
-	return All, []*Condition{c.asAtom(), AnyOf(
-		AllOf(sc.null(c.defines, False), sc.wants(c.expr, known)),
-		AllOf(sc.null(c.defines, True), sc.wants(c.expr, Null)))}
+	return All, []*Condition{c.asAtom(), anyOf(
+		allOf(sc.null(c.defines, False), sc.wants(c.expr, known)),
+		allOf(sc.null(c.defines, True), sc.wants(c.expr, Null)))}
 }
 
 func (sc *scope) null(e *expr.Expr, want Truth) *Condition {
@@ -123,7 +123,7 @@ func (c *Condition) expandPredicate() (Form, []*Condition) {
 			parts = append(parts, sc.null(column, True))
 		}
 		for _, divisor := range n.divisors {
-			parts = append(parts, AllOf(sc.wants(isZero(divisor), True), c.asAtom()))
+			parts = append(parts, allOf(sc.wants(isZero(divisor), True), c.asAtom()))
 		}
 		if n.otherwise {
 			parts = append(parts, c.asAtom())
@@ -142,7 +142,7 @@ func (c *Condition) expandPredicate() (Form, []*Condition) {
 	switch {
 	case want == known && !n.otherwise && len(n.divisors) == 0:
 	case e.Op == expr.Eq && want == False && len(c.cells) > 1 && arithmetical(e.Args[0]) && arithmetical(e.Args[1]):
-		parts = append(parts, AnyOf(sc.wants(expr.New(expr.Lt, e.Args...), True), sc.wants(expr.New(expr.Gt, e.Args...), True)))
+		parts = append(parts, anyOf(sc.wants(expr.New(expr.Lt, e.Args...), True), sc.wants(expr.New(expr.Gt, e.Args...), True)))
 	default:
 		parts = append(parts, c.asAtom())
 		if cleared := c.clearDivisor(); cleared != nil {
@@ -211,9 +211,9 @@ func (c *Condition) clearDivisor() *Condition {
 	side := func(sign expr.Op, a, b *expr.Expr) *Condition {
 		// The product is only a guide for the search, so floats need not agree with it.
 		exact := &scope{dialect: expr.Portable, now: c.scope.now}
-		return AllOf(exact.wants(expr.New(sign, bottom, zero), True), exact.wants(expr.New(e.Op, a, b), c.want))
+		return allOf(exact.wants(expr.New(sign, bottom, zero), True), exact.wants(expr.New(e.Op, a, b), c.want))
 	}
-	return AnyOf(side(expr.Gt, top, zero), side(expr.Lt, zero, top))
+	return anyOf(side(expr.Gt, top, zero), side(expr.Lt, zero, top))
 }
 
 // numeric reports whether e reads no dates or times.

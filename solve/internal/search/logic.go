@@ -58,14 +58,11 @@ func (s *Solver) touchesBroken(c *Condition, atoms []*Condition) bool {
 // verify evaluates the conditions whole. One can fail although its chosen parts hold, where
 // another part raises an error; it then becomes an atom itself.
 func (s *Solver) verify(g goals) Verdict {
-	i := slices.IndexFunc(s.conditions, s.broken)
+	i := slices.IndexFunc(s.group, s.broken)
 	if i < 0 {
 		return Valid
 	}
-	if s.conditions[i].expr == nil {
-		return Undecided
-	}
-	whole := s.conditions[i].asAtom()
+	whole := s.group[i].asAtom()
 	if slices.ContainsFunc(g.atoms, func(a *Condition) bool { return a.id == whole.id && a.want == whole.want }) {
 		return Undecided
 	}

@@ -64,6 +64,7 @@ type Solver struct {
 	conditions []*Condition
 	trail      []change
 
+	group    []*Condition // those being solved
 	random   uint64
 	steps    int
 	cautious bool
@@ -202,14 +203,17 @@ func (s *Solver) prepare() bool {
 	return true
 }
 
+// attempt solves apart each group of conditions that free cells tie together.
 func (s *Solver) attempt() Verdict {
-	i := slices.IndexFunc(s.conditions, s.broken)
-	if i < 0 {
-		return Valid
+	verdict, mark := Valid, len(s.trail)
+	for s.group = range s.brokenGroups(s.conditions) {
+		s.steps, s.random = budget, s.stir(s.group[0])
+		if found := s.choose(goals{}, s.group...); found != Valid {
+			if verdict = found; found == Invalid {
+				break
+			}
+		}
 	}
-	s.steps, s.random = budget, s.stir(s.conditions[i])
-	mark := len(s.trail)
-	verdict := s.choose(goals{}, s.conditions...)
 	if verdict != Valid {
 		s.undo(mark)
 	}

@@ -1,0 +1,187 @@
+package solve
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/twdb/twdb/sat"
+)
+
+// valueSet is a set of a dimension's values, a bit each.
+type valueSet []uint64
+
+func newValueSet(size int) valueSet { return make(valueSet, (size+63)/64) }
+
+func (s valueSet) add(v int)      { s[v/64] |= 1 << (v % 64) }
+func (s valueSet) has(v int) bool { return s[v/64]>>(v%64)&1 != 0 }
+
+func (s valueSet) count() (n int) {
+	for _, word := range s {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
+func (s valueSet) union(t valueSet) valueSet {
+	u := slices.Clone(s)
+	for i := range u {
+		u[i] |= t[i]
+	}
+	return u
+}
+
+func (s valueSet) within(t valueSet) bool {
+	for i := range s {
+		if s[i]&^t[i] != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// member says that a dimension has one of some values. With a negative dim, it is the auxiliary
+// variable -dim.
+type member struct {
+	dim    int
+	values valueSet
+}
+
+// clause has a member that holds. Its members are in order of dimension.
+type clause []member
+
+// size returns how many values a dimension can have in a row that is present.
+func (enc *encoder) size(dim int) int {
+	if enc.layout.isBlock(dim) {
+		return 2
+	}
+	f := enc.space.tree.Features[dim]
+	if f.Open {
+		return len(f.Values) + 1
+	}
+	return len(f.Values)
+}
+
+// except returns the member that a dimension has none of the values.
+func (enc *encoder) except(dim int, values ...int) member {
+	m := member{dim, newValueSet(enc.size(dim))}
+	for v := range enc.size(dim) {
+		m.values.add(v)
+	}
+	for _, v := range values {
+		m.values[v/64] &^= 1 << (v % 64)
+	}
+	return m
+}
+
+// clausesOf returns the clauses for one member: none where it always holds.
+func (enc *encoder) clausesOf(m member) []clause {
+	switch m.values.count() {
+	case enc.size(m.dim):
+		return nil
+	case 0:
+		return []clause{{}}
+	}
+	return []clause{{m}}
+}
+
+// either returns the clause that a or b holds, or false where that is always so.
+func (enc *encoder) either(a, b clause) (clause, bool) {
+	merged := make(clause, 0, len(a)+len(b))
+	for len(a) > 0 && len(b) > 0 {
+		switch {
+		case a[0].dim < b[0].dim:
+			merged, a = append(merged, a[0]), a[1:]
+		case a[0].dim > b[0].dim:
+			merged, b = append(merged, b[0]), b[1:]
+		default:
+			m := member{a[0].dim, a[0].values.union(b[0].values)}
+			if m.dim >= 0 && m.values.count() == enc.size(m.dim) {
+				return nil, false
+			}
+			merged, a, b = append(merged, m), a[1:], b[1:]
+		}
+	}
+	return append(append(merged, a...), b...), true
+}
+
+func (c clause) implies(d clause) bool {
+	for _, m := range c {
+		i := slices.IndexFunc(d, func(n member) bool { return n.dim == m.dim })
+		if i < 0 || !m.values.within(d[i].values) {
+			return false
+		}
+	}
+	return true
+}
+
+// maxProduct is the most clauses that distributing an OR may make. Plain clauses keep the covering
+// engine fast, so an auxiliary variable is the last resort.
+const maxProduct = 400
+
+// or returns the clauses of a OR b.
+func (enc *encoder) or(a, b []clause) []clause {
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	if len(b) > 1 && len(a)*len(b) > maxProduct {
+		aux := enc.formula.NewAux()
+		definition := make([][]sat.Lit, len(b))
+		for i, c := range b {
+			definition[i] = append(enc.lits(c), -aux)
+		}
+		enc.formula.Add(sat.Cause{Kind: sat.Definition}, definition...)
+		b = []clause{{{dim: -int(aux)}}}
+	}
+	var product []clause
+	for _, x := range a {
+		for _, y := range b {
+			c, needed := enc.either(x, y)
+			if needed && len(b) > 1 {
+				needed = !slices.ContainsFunc(product, func(d clause) bool { return d.implies(c) })
+				product = slices.DeleteFunc(product, func(d clause) bool { return needed && c.implies(d) })
+			}
+			if needed {
+				product = append(product, c)
+			}
+		}
+	}
+	return product
+}
+
+// lits writes a clause in the Formula's variables. It may or may not hold where a feature of it is Absent.
+func (enc *encoder) lits(c clause) []sat.Lit {
+	lits := make([]sat.Lit, 0, len(c)+1)
+	for _, m := range c {
+		if m.dim < 0 {
+			lits = append(lits, sat.Lit(-m.dim))
+			continue
+		}
+		size, count := enc.size(m.dim), m.values.count()
+		allButOne := count == size-1 && count > 1
+		for v := range size {
+			if m.values.has(v) != allButOne {
+				lits = append(lits, enc.lit(test{m.dim, v, allButOne}))
+			}
+		}
+	}
+	return lits
+}
+
+// emit adds a rule's clauses, which apply unless one of the tests holds.
+func (enc *encoder) emit(r *rule, clauses []clause, unless []test) {
+	var written [][]sat.Lit
+next:
+	for _, c := range clauses {
+		lits := enc.lits(c)
+		for _, t := range unless {
+			if slices.Contains(lits, -enc.lit(t)) {
+				continue next
+			}
+			lits = appendNew(lits, enc.lit(t))
+		}
+		written = append(written, lits)
+	}
+	if written != nil {
+		enc.formula.Add(causeOf(sat.Constraint, []*rule{r}), written...)
+	}
+}

@@ -1,0 +1,223 @@
+package solve
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/solve/internal/search"
+)
+
+// This file applies rules to records with several rows of a node: once for each row of a join,
+// with totals written out over the children.
+
+// binding has a draft row, or -1, for each node.
+type binding []int
+
+// step follows an edge from a node that is bound to one that is not.
+type step struct {
+	edge int
+	down bool // from the parent to its children
+}
+
+// steps returns the way from the known nodes, which are connected, out to the wanted ones.
+func (s *Space) steps(known, wanted []int) (steps []step) {
+	known = slices.Clone(known)
+	all, edges := s.tree.Span(slices.Concat(known, wanted))
+	for len(known) < len(all) {
+		for _, i := range edges {
+			e := s.tree.Edges[i]
+			if down := slices.Contains(known, e.Parent); down != slices.Contains(known, e.Child) {
+				steps, known = append(steps, step{i, down}), appendNew(known, e.Child, e.Parent)
+			}
+		}
+	}
+	return steps
+}
+
+// stepsTo returns the way from a rule's own nodes to the rows of one of its totals.
+func (s *Space) stepsTo(nodes []int, total *expr.Expr) []step {
+	known, _ := s.tree.Span(nodes)
+	var wanted []int
+	for _, ref := range total.Refs() {
+		wanted = append(wanted, ref.Node)
+	}
+	return s.steps(known, wanted)
+}
+
+func (w *work) newBinding() binding { return slices.Repeat(binding{-1}, len(w.space.tree.Nodes)) }
+
+// join visits each way to extend b along the steps.
+func (w *work) join(b binding, steps []step, visit func()) {
+	if len(steps) == 0 {
+		visit()
+		return
+	}
+	edge := steps[0].edge
+	e := w.space.tree.Edges[edge]
+	if !steps[0].down {
+		for _, l := range w.draft.Rows[b[e.Child]].Links {
+			if l.Edge == edge {
+				b[e.Parent] = l.Parent
+				w.join(b, steps[1:], visit)
+			}
+		}
+		return
+	}
+	for i := range w.draft.Rows {
+		if slices.Contains(w.draft.Rows[i].Links, Link{Edge: edge, Parent: b[e.Parent]}) {
+			b[e.Child] = i
+			w.join(b, steps[1:], visit)
+		}
+	}
+}
+
+// addJoined requires a rule of each row of its nodes' join.
+func (w *work) addJoined(r *rule) {
+	b, steps := w.newBinding(), w.space.steps(r.nodes[:1], r.nodes)
+	extra := func(n int) bool { return w.draft.Rows[b[n]].Extra }
+	added := func(n int) bool { return !w.draft.Rows[b[n]].Existing }
+	for i := range w.draft.Rows {
+		if w.draft.Rows[i].Node != r.nodes[0] {
+			continue
+		}
+		b[r.nodes[0]] = i
+		w.join(b, steps, func() {
+			if r.kind == valueRule && !slices.ContainsFunc(r.nodes, extra) ||
+				r.kind != valueRule && (len(r.totals) > 0 || slices.ContainsFunc(r.nodes, added)) {
+				w.require(w.instance(r, b))
+			}
+		})
+	}
+}
+
+// onOne returns the conditions of a rule on one node for one of its rows.
+func (w *work) onOne(r *rule, i int) []*search.Condition {
+	if !w.draft.Rows[i].Extra {
+		return r.conditions()
+	}
+	b := w.newBinding()
+	b[w.draft.Rows[i].Node] = i
+	return w.instance(r, b)
+}
+
+// instance returns a rule's conditions for the bound rows. They are kept, since the records of
+// a tree come in few shapes.
+func (w *work) instance(r *rule, b binding) []*search.Condition {
+	key, empty := w.instanceKey(r, b)
+	w.emptyTotal = w.emptyTotal || empty
+	if known, ok := r.instances.Load(string(key)); ok {
+		return known.([]*search.Condition)
+	}
+	var generated *expr.Expr
+	if r.generated != nil {
+		generated = w.bind(r, r.generated, b, false)
+	}
+	conditions := r.compile(w.bind(r, r.expr, b, false), generated)
+	if empty && w.zeroTotals {
+		conditions = append(conditions, r.compile(w.bind(r, r.expr, b, true), nil)...)
+	}
+	r.instances.Store(string(key), conditions)
+	return conditions
+}
+
+// instanceKey spells out the rows that a rule reads, and reports whether it has a sum over none.
+func (w *work) instanceKey(r *rule, b binding) (key []byte, empty bool) {
+	for _, n := range r.nodes {
+		key = binary.AppendUvarint(key, uint64(w.slot[b[n]]+2))
+	}
+	if len(r.totals) == 0 {
+		return key, false
+	}
+	r.expr.Walk(func(total *expr.Expr) bool {
+		if total.Op != expr.Aggregate {
+			return true
+		}
+		refs, before := total.Refs(), len(key)
+		w.join(b, w.space.stepsTo(r.nodes, total), func() {
+			for _, ref := range refs {
+				key = binary.AppendUvarint(key, uint64(w.slot[b[ref.Node]]+2))
+			}
+		})
+		empty = empty || len(key) == before && total.Name == "sum"
+		key = append(key, 0)
+		return false
+	})
+	if empty && w.zeroTotals {
+		key = append(key, 1)
+	}
+	return key, empty
+}
+
+// bind returns e, a part of the rule, as an expression over the solver's rows.
+func (w *work) bind(r *rule, e *expr.Expr, b binding, zeroTotals bool) *expr.Expr {
+	bound := *e
+	switch e.Op {
+	case expr.Column:
+		bound.Ref.Node = w.slot[b[e.Ref.Node]]
+	case expr.Aggregate:
+		var terms []*expr.Expr
+		w.join(b, w.space.stepsTo(r.nodes, e), func() { terms = append(terms, w.bind(r, e.Args[0], b, false)) })
+		if len(terms) == 0 && e.Name == "sum" && zeroTotals {
+			return expr.Lit(expr.IntValue(0))
+		}
+		return writeOut(e.Name, terms, w.space.nullable(e.Args[0]))
+	default:
+		bound.Args = make([]*expr.Expr, len(e.Args))
+		for i, arg := range e.Args {
+			bound.Args[i] = w.bind(r, arg, b, zeroTotals)
+		}
+	}
+	return &bound
+}
+
+// nullable reports whether e might be NULL.
+func (s *Space) nullable(e *expr.Expr) bool {
+	switch e.Op {
+	case expr.Column:
+		return !s.tree.Nodes[e.Ref.Node].Table.Columns[e.Ref.Index].NotNull
+	case expr.Literal:
+		return e.Value.IsNull()
+	case expr.Add, expr.Sub, expr.Mul, expr.Neg:
+		return slices.ContainsFunc(e.Args, s.nullable)
+	}
+	return true
+}
+
+// writeOut returns an aggregate of the terms in scalar operators. As in SQL, it skips NULLs, and
+// all but count are NULL where nothing is left.
+func writeOut(name string, terms []*expr.Expr, nullable bool) *expr.Expr {
+	whole := func(n int) *expr.Expr { return expr.Lit(expr.IntValue(int64(n))) }
+	each := func(change func(*expr.Expr) *expr.Expr) []*expr.Expr {
+		changed := slices.Clone(terms)
+		for i := 0; nullable && i < len(terms); i++ {
+			changed[i] = change(terms[i])
+		}
+		return changed
+	}
+	switch {
+	case name == "count" && (!nullable || len(terms) == 0):
+		return whole(len(terms))
+	case name == "count":
+		count := whole(0)
+		for _, t := range terms {
+			count = expr.New(expr.Add, count, expr.New(expr.Case, expr.New(expr.IsNull, t), whole(0), whole(1)))
+		}
+		return count
+	case len(terms) == 0:
+		return expr.Lit(expr.Value{})
+	case len(terms) == 1:
+		return terms[0]
+	case name == "avg":
+		return expr.New(expr.Div, writeOut("sum", terms, nullable), writeOut("count", terms, nullable))
+	case name != "sum":
+		first := expr.Func("coalesce", terms...)
+		return expr.Func(name, each(func(t *expr.Expr) *expr.Expr { return expr.Func("coalesce", t, first) })...)
+	}
+	sum := expr.New(expr.Add, each(func(t *expr.Expr) *expr.Expr { return expr.Func("coalesce", t, whole(0)) })...)
+	if !nullable {
+		return sum
+	}
+	none := expr.New(expr.And, each(func(t *expr.Expr) *expr.Expr { return expr.New(expr.IsNull, t) })...)
+	return expr.New(expr.Case, none, expr.Lit(expr.Value{}), sum)
+}

@@ -1,0 +1,313 @@
+package solve
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/twdb/twdb/sat"
+)
+
+// This file finds the combinations of values that a group of rules forbids, by asking the solver.
+
+const (
+	// maxCombinations is the most that are all tried. A larger group has its pairs tried and is
+	// then sampled until cleanSamples in a row can be realised; Refute finds what is left.
+	maxCombinations = 3000
+	cleanSamples    = 150
+	// maxQuestions and maxUndecided bound the work on one group.
+	maxQuestions = 40000
+	maxUndecided = 24
+)
+
+// part is some rules and derived features that features' values do not decide.
+type part struct {
+	rules    []*rule
+	derived  []int
+	readings []*reading
+	hidden   []cell
+}
+
+// merge joins the parts that share a hidden cell. A cell that its feature gives exactly joins
+// nothing: with its value chosen, the rules on it are independent.
+func (enc *encoder) merge(parts []*part) []*part {
+	root := make([]int, len(parts))
+	find := func(i int) int {
+		for root[i] != i {
+			root[i] = root[root[i]]
+			i = root[i]
+		}
+		return i
+	}
+	first := map[cell]int{}
+	for i, p := range parts {
+		root[i] = i
+		for _, x := range p.hidden {
+			if j, seen := first[x]; seen {
+				a, b := find(i), find(j)
+				root[max(a, b)] = min(a, b)
+			} else if !enc.literal(x) {
+				first[x] = i
+			}
+		}
+	}
+	var groups []*part
+	for i, p := range parts {
+		if find(i) == i {
+			groups = append(groups, p)
+			continue
+		}
+		g := parts[find(i)]
+		g.rules, g.derived, g.readings = append(g.rules, p.rules...), append(g.derived, p.derived...), append(g.readings, p.readings...)
+		g.hidden = appendNew(slices.Clone(g.hidden), p.hidden...)
+	}
+	return groups
+}
+
+// axis is a dimension that a group reads, with its values in classes that the group cannot tell
+// apart. The first value of a class stands for it.
+type axis struct {
+	dim     int
+	classes [][]int
+}
+
+func (enc *encoder) axes(p *part) []axis {
+	l := enc.layout
+	dims, exact := slices.Clone(p.derived), slices.Clone(p.hidden)
+	var nodes []int
+	var tests []member
+	for _, rd := range p.readings {
+		exact, tests = append(exact, rd.tabled...), append(tests, rd.tests...)
+		for _, x := range rd.rule.cells {
+			nodes = appendNew(nodes, x.Row)
+		}
+		for _, e := range rd.rule.totals {
+			if nodes = appendNew(nodes, l.tree.Edges[e].Child); l.counter[e] >= 0 {
+				dims = appendNew(dims, l.counter[e])
+			}
+		}
+	}
+	for _, x := range exact {
+		if i, ok := enc.owner[x]; ok {
+			dims = appendNew(dims, i)
+		}
+	}
+	apart := len(dims)
+	for _, m := range tests {
+		dims = appendNew(dims, m.dim)
+	}
+	var axes []axis
+	for _, t := range l.absences(nodes) {
+		axes = append(axes, axis{t.dim, [][]int{{present}, {absent}}})
+	}
+	for k, dim := range dims {
+		a, index := axis{dim: dim}, map[string]int{}
+		dead := slices.Collect(enc.space.deadLiterals(dim))
+		for v := range enc.size(dim) {
+			var signature []byte
+			for _, m := range tests {
+				if m.dim == dim {
+					signature = append(signature, byte(m.values[v/64]>>(v%64)&1))
+				}
+			}
+			_, isLiteral := literalOf(l.tree.Features[dim], v)
+			switch class, known := index[string(signature)]; {
+			case slices.Contains(dead, v):
+			case k < apart || !isLiteral: // a class may be empty, so it stands for no other value
+				a.classes = append(a.classes, []int{v})
+			case known:
+				a.classes[class] = append(a.classes[class], v)
+			default:
+				index[string(signature)], a.classes = len(a.classes), append(a.classes, []int{v})
+			}
+		}
+		axes = append(axes, a)
+	}
+	return axes
+}
+
+// projection is the search for what one group forbids.
+type projection struct {
+	*encoder
+	rules []*rule
+	axes  []axis
+	// cores are the choices found to be impossible, and causes the sets of rules that made them so.
+	cores     [][]sat.Choice
+	causes    []*cause
+	questions int
+	undecided int
+}
+
+// cause is some rules with the clauses that they give rise to.
+type cause struct {
+	verdict Verdict
+	rules   []*rule
+	clauses [][]sat.Lit
+}
+
+func (enc *encoder) project(p *part) {
+	pj := &projection{encoder: enc, rules: slices.Clone(p.rules), axes: enc.axes(p)}
+	size, features := 1, 0
+	for _, a := range pj.axes {
+		if size = min(size*len(a.classes), maxCombinations+1); !enc.layout.isBlock(a.dim) {
+			if features++; enc.space.listedRule(a.dim) != nil {
+				pj.rules = append(pj.rules, enc.space.listedRule(a.dim))
+			}
+		}
+	}
+	has := func(kind ruleKind) bool {
+		return slices.ContainsFunc(p.rules, func(r *rule) bool { return r.kind == kind })
+	}
+	switch {
+	case features == 0 && !has(constraintRule) && (!has(checkRule) || !has(unlinkRule)):
+		return // a table's own rules, which say nothing about any feature
+	case size <= maxCombinations:
+		pj.exhaust(nil, pj.axes)
+	default:
+		pj.sample()
+	}
+	for _, c := range pj.causes {
+		if c.clauses != nil {
+			enc.formula.Add(verdictCause(c.verdict, c.rules), c.clauses...)
+		}
+	}
+}
+
+func (pj *projection) spent() bool { return pj.questions > maxQuestions || pj.undecided > maxUndecided }
+
+func (pj *projection) judge(choices []sat.Choice, rules []*rule) Verdict {
+	pj.questions++
+	return pj.prober.partly(choices, rules)
+}
+
+// open returns the point of the choices, or nil where they are known to be impossible.
+func (pj *projection) open(choices []sat.Choice) point {
+	p := pj.layout.at(choices)
+	if p == nil || slices.ContainsFunc(pj.cores, func(core []sat.Choice) bool {
+		return !slices.ContainsFunc(core, func(c sat.Choice) bool { return int(p[c.Feature]) != c.Value })
+	}) {
+		return nil
+	}
+	return p
+}
+
+// exhaust tries every way to add a class of each axis to the choices.
+func (pj *projection) exhaust(choices []sat.Choice, axes []axis) {
+	p := pj.open(choices)
+	if p == nil || pj.spent() {
+		return
+	}
+	for len(axes) > 0 && p[axes[0].dim] != sat.Any {
+		axes = axes[1:]
+	}
+	if len(axes) == 0 {
+		pj.settle(choices)
+		return
+	}
+	for _, class := range axes[0].classes {
+		pj.exhaust(append(slices.Clip(choices), sat.Choice{Feature: axes[0].dim, Value: class[0]}), axes[1:])
+	}
+}
+
+// sample tries random combinations, and then the pairs that none of them has shown to be possible.
+func (pj *projection) sample() {
+	random, shown := rand.New(rand.NewPCG(1, 2)), map[[2]sat.Choice]bool{}
+	for clean, draws := 0, 0; clean < cleanSamples && draws < maxCombinations && !pj.spent(); draws++ {
+		choices := pj.draw(random)
+		if choices == nil {
+			continue
+		}
+		if clean++; !pj.settle(choices) {
+			clean = 0
+			continue
+		}
+		for i, a := range choices {
+			for _, b := range choices[i+1:] {
+				shown[[2]sat.Choice{a, b}] = true
+			}
+		}
+	}
+	for i, a := range pj.axes {
+		for _, b := range pj.axes[i+1:] {
+			for _, x := range a.classes {
+				for _, y := range b.classes {
+					pair := [2]sat.Choice{{Feature: a.dim, Value: x[0]}, {Feature: b.dim, Value: y[0]}}
+					if pj.spent() {
+						return
+					}
+					if !shown[pair] && pj.open(pair[:]) != nil {
+						pj.questions++
+						if verdict := pj.prober.wholly(pair[:], pj.rules); verdict == Invalid {
+							pj.learn(pj.prober.wholly, pair[:], verdict)
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// draw returns a combination that nothing is known against, or nil if it runs into a dead end.
+func (pj *projection) draw(random *rand.Rand) (choices []sat.Choice) {
+	p := pj.layout.at(nil)
+	for _, a := range pj.axes {
+		if p[a.dim] != sat.Any {
+			continue
+		}
+		choices, p = append(choices, sat.Choice{Feature: a.dim}), nil
+		for i, start := 0, random.IntN(len(a.classes)); i < len(a.classes) && p == nil; i++ {
+			choices[len(choices)-1].Value = a.classes[(start+i)%len(a.classes)][0]
+			p = pj.open(choices)
+		}
+		if p == nil {
+			return nil
+		}
+	}
+	return choices
+}
+
+// settle reports whether a whole combination can be realised, and learns why if not.
+func (pj *projection) settle(choices []sat.Choice) bool {
+	verdict := pj.judge(choices, pj.rules)
+	if verdict == Undecided { // other proposals may do better
+		clear(pj.prober.drafts)
+		verdict = pj.judge(choices, pj.rules)
+	}
+	if verdict != Valid {
+		pj.learn(pj.judge, choices, verdict)
+	}
+	return verdict == Valid
+}
+
+// learn turns choices that cannot be realised into a clause.
+func (pj *projection) learn(j judge, choices []sat.Choice, verdict Verdict) {
+	found := &cause{verdict: verdict}
+	if verdict == Invalid {
+		choices = j.fewestChoices(choices, pj.rules, verdict)
+		found.rules = j.fewestRules(choices, pj.rules, verdict)
+	} else {
+		pj.undecided++
+		found.rules = slices.DeleteFunc(slices.Clone(pj.rules), func(r *rule) bool { return r.kind == listedRule })
+	}
+	pj.cores = append(pj.cores, slices.Clone(choices))
+	i := slices.IndexFunc(pj.causes, func(c *cause) bool { return c.verdict == verdict && slices.Equal(c.rules, found.rules) })
+	if i < 0 {
+		i, pj.causes = len(pj.causes), append(pj.causes, found)
+	}
+	var c []sat.Lit
+	for _, choice := range choices {
+		a := pj.axes[slices.IndexFunc(pj.axes, func(a axis) bool { return a.dim == choice.Feature })]
+		class := a.classes[slices.IndexFunc(a.classes, func(class []int) bool { return class[0] == choice.Value })]
+		if len(class) == 1 {
+			c = append(c, pj.lit(isNot(a.dim, class[0])))
+			continue
+		}
+		c = append(c, pj.lits(clause{pj.except(a.dim, class...)})...)
+		if pj.layout.optional[a.dim] {
+			c = append(c, pj.lit(is(a.dim, pj.layout.tree.Features[a.dim].Absent())))
+		}
+	}
+	// A block may share its literal with the feature that cuts it off.
+	if !slices.ContainsFunc(c, func(l sat.Lit) bool { return slices.Contains(c, -l) }) {
+		pj.causes[i].clauses = append(pj.causes[i].clauses, c)
+	}
+}

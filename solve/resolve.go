@@ -1,0 +1,208 @@
+package solve
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/sat"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/solve/internal/search"
+)
+
+// Resolve finishes a model. It chooses the distances that relations lack and drops the inferred
+// values that no record can hold. It refuses rules that contradict each other, listed values that
+// no record can hold, and required records that break a rule, each with a minimal set of causes.
+func Resolve(m *featuremodel.Model) error {
+	r := &resolver{}
+	if m.Schema != nil {
+		r.dialect = m.Schema.Dialect
+	}
+	for _, tree := range m.Trees {
+		if r.faults != nil && tree.Inferred {
+			break // its faults would be the named trees' over again
+		}
+		r.resolve(tree)
+	}
+	return errors.Join(r.faults...)
+}
+
+type resolver struct {
+	dialect expr.Dialect
+	faults  []error
+	space   *Space
+	judge   judge
+}
+
+func (r *resolver) open(tree *featuremodel.Tree) {
+	r.space = newSpace(tree, r.dialect)
+	r.judge = r.space.newProber(0).wholly
+}
+
+func (r *resolver) resolve(tree *featuremodel.Tree) {
+	if r.open(tree); !r.consistent() {
+		return
+	}
+	for _, f := range tree.Features {
+		if f.Kind == featuremodel.RelationFeature && len(f.Values) == 0 {
+			r.chooseDistances(f)
+			r.open(tree)
+		}
+	}
+	for i := range tree.Require {
+		r.checkRequired(i)
+	}
+	covered := make([]bool, len(tree.Features))
+	for _, set := range tree.Sets {
+		for _, f := range set.Features {
+			covered[f] = true
+		}
+	}
+	ruled := map[cell]bool{}
+	for _, rule := range r.space.rules() {
+		for _, x := range rule.cells {
+			ruled[x] = ruled[x] || rule.kind != listedRule
+		}
+	}
+	dead := make([][]int, len(tree.Features))
+	for i, f := range tree.Features {
+		if covered[i] {
+			dead[i] = r.deadValues(i, f.Kind == featuremodel.ColumnFeature && !ruled[cellOf(f)] && (enumerated(f) || nullOrNot(f)))
+		}
+	}
+	if slices.ContainsFunc(tree.Constraints, func(c *featuremodel.Constraint) bool { return c.Clauses != nil }) {
+		return // clauses name values by their places, which must then stay
+	}
+	for i, f := range tree.Features {
+		if f.Inferred && len(dead[i]) < len(f.Values) {
+			for _, v := range slices.Backward(dead[i]) {
+				f.Values = slices.Delete(f.Values, v, v+1)
+			}
+		}
+	}
+}
+
+// blame returns a minimal set of the rules that rule out the choices, or false if none do. The
+// rules in always are kept whatever their part.
+func (r *resolver) blame(choices []sat.Choice, always ...*rule) ([]*rule, bool) {
+	judge := judge(func(choices []sat.Choice, rules []*rule) Verdict {
+		return r.judge(choices, append(slices.Clip(rules), always...))
+	})
+	if judge(choices, r.space.rules()) != Invalid {
+		return nil, false
+	}
+	return judge.fewestRules(choices, r.space.rules(), Invalid), true
+}
+
+// consistent reports whether the tree has a record, also with each table that has a constraint of its own.
+func (r *resolver) consistent() bool {
+	var asked [][]sat.Choice
+	for _, rule := range r.space.rules() {
+		if rule.kind != constraintRule && rule.kind != checkRule {
+			continue
+		}
+		var choices []sat.Choice
+		if rule.kind == constraintRule && !r.space.tree.Inferred && len(rule.nodes) == 1 {
+			choices = r.space.presence(rule.nodes)
+		}
+		if slices.ContainsFunc(asked, func(other []sat.Choice) bool { return slices.Equal(other, choices) }) {
+			continue
+		}
+		asked = append(asked, choices)
+		if rules, ok := r.blame(choices); ok && len(rules) > 0 && (choices == nil || !slices.ContainsFunc(rules, isKeyRule)) {
+			r.contradiction(rules)
+			return false
+		}
+	}
+	return true
+}
+
+func isKeyRule(r *rule) bool { return r.kind == linkRule }
+
+func (r *resolver) contradiction(rules []*rule) {
+	at := rules[0]
+	if i := slices.IndexFunc(rules, func(r *rule) bool { return r.kind == constraintRule }); i >= 0 {
+		at = rules[i]
+	}
+	fault := diag.Errorf(at.pos, "these rules contradict each other, so no record can meet them all")
+	if len(rules) == 1 {
+		fault.Message = "no record can meet this rule"
+	}
+	if listRules(fault, rules); at.kind == constraintRule {
+		fault.Hint("loosen or remove one of them")
+	} else {
+		fault.Hint("leave the table out with --exclude %s", r.space.tree.Nodes[at.nodes[0]].Table.FullName())
+	}
+	if !slices.ContainsFunc(r.faults, func(err error) bool { return err.Error() == fault.Error() }) {
+		r.faults = append(r.faults, fault)
+	}
+}
+
+func listRules(fault *diag.Error, rules []*rule) {
+	for _, rule := range rules {
+		fault.Hint("%s", rule)
+	}
+}
+
+func (r *resolver) checkRequired(i int) {
+	c := r.space.tree.Require[i]
+	if rules, ok := r.blame(r.space.requiredChoices(i), r.space.requirements()[i]); ok {
+		fault := diag.Errorf(c.Pos, "no record can be the required one, %s", c.Text)
+		if len(rules) == 0 {
+			fault.Hint("its values exclude each other, or a column cannot hold its value")
+		} else {
+			fault.Message += ", because of"
+			listRules(fault, rules)
+		}
+		r.faults = append(r.faults, fault)
+	}
+}
+
+// deadValues returns the values of a feature that no record can hold, and refuses them unless they
+// are inferred. If free, no rule reads the feature's column.
+func (r *resolver) deadValues(feature int, free bool) (dead []int) {
+	f := r.space.tree.Features[feature]
+	literals := slices.Collect(r.space.deadLiterals(feature))
+	for v, value := range f.Values {
+		var rules []*rule
+		choices := []sat.Choice{{Feature: feature, Value: v}}
+		switch {
+		case slices.Contains(literals, v):
+		case free || r.judge(choices, r.space.rules()) != Invalid:
+			continue
+		case !f.Inferred:
+			rules, _ = r.blame(choices)
+		}
+		if dead = append(dead, v); f.Inferred {
+			continue
+		}
+		fault := diag.Errorf(cmp.Or(value.Pos, f.Pos), "no record can hold %s", r.space.tree.Describe(feature, v))
+		switch {
+		case len(rules) > 0:
+			fault.Message += ", because of"
+			listRules(fault, rules)
+			fault.Hint("remove the value, or loosen a rule")
+		case isNullValue(value) && f.Kind == featuremodel.ColumnFeature && f.Column.NotNull:
+			fault.Hint("the column is NOT NULL (%s)", lineOf(f.Column.Pos))
+		case r.shadowed(f, v):
+			fault.Hint("a row holds the first value that it matches, and earlier values leave nothing for this one").Hint("remove it, or list it before them")
+		default:
+			fault.Hint("no values of the columns' types meet it")
+		}
+		r.faults = append(r.faults, fault)
+	}
+	return dead
+}
+
+// shadowed reports whether a value could be held but for the earlier ones.
+func (r *resolver) shadowed(f *featuremodel.Feature, v int) bool {
+	return v > 0 && f.Values[v].When != nil && r.possible(f, f.Values[v].When, nil) != Invalid
+}
+
+// possible judges whether a record that has the feature's rows can make e true under the rules.
+func (r *resolver) possible(f *featuremodel.Feature, e *expr.Expr, rules []*rule) Verdict {
+	asked := r.space.finish(&rule{kind: valueRule, expr: e, want: search.True})
+	return r.judge(r.space.presence(f.Nodes), append(slices.Clip(rules), asked))
+}

@@ -1,0 +1,178 @@
+package solve
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/twdb/twdb/sat"
+	"github.com/twdb/twdb/schema"
+)
+
+// Shape returns the rows that a record of the configuration has, with Values and Fixed allocated,
+// or false where there is plainly no such record. Whatever the configuration leaves open is present
+// unless a rule forbids it.
+func (s *Space) Shape(c sat.Configuration, seed uint64) (*Draft, bool) {
+	l := s.layout()
+	p := l.pointOf(c)
+	if !l.close(p) {
+		return nil, false
+	}
+	children := 1
+	if open := l.undecided(p); len(open) > 0 || slices.Contains(l.totalled, true) {
+		pr := s.newProber(seed)
+		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(open), func(i, j int) { open[i], open[j] = open[j], open[i] })
+		rules := s.rules()
+		if !s.shapeMatters() {
+			rules = nil
+		}
+		if pr.realise(p, open, rules) == Invalid {
+			return nil, false
+		}
+		p, children = pr.found, pr.children
+	}
+	d := s.newDraft(p, children)
+	d.Configuration = c
+	return d, true
+}
+
+// shapeMatters reports whether a rule could hold in one shape of a record and not in another.
+func (s *Space) shapeMatters() bool {
+	return len(s.tree.Constraints) > 0 || slices.Contains(s.layout().totalled, true) || slices.ContainsFunc(s.stated(), func(r *rule) bool {
+		return r.kind == unlinkRule && slices.ContainsFunc(r.cells, func(x cell) bool { return s.Involved(x.Row)[x.Column] })
+	})
+}
+
+// undecided returns the blocks and counts that p leaves open.
+func (l *layout) undecided(p point) (dims []int) {
+	for b := len(l.tree.Features); b < l.dims; b++ {
+		if p[b] == sat.Any {
+			dims = append(dims, b)
+		}
+	}
+	for _, f := range l.counter {
+		if f >= 0 && p[f] == sat.Any {
+			dims = append(dims, f)
+		}
+	}
+	return dims
+}
+
+// preferred returns the values of a block or a count: present or the fewest children first, none last.
+func (l *layout) preferred(dim int) []int {
+	if l.isBlock(dim) {
+		return []int{present, absent}
+	}
+	values := l.tree.Features[dim].Values
+	order := make([]int, len(values))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int {
+		if values[a].Literal.N == 0 || values[b].Literal.N == 0 {
+			a, b = b, a
+		}
+		return int(values[a].Literal.N - values[b].Literal.N)
+	})
+	return order
+}
+
+func (s *Space) newRow(node int, extra bool) DraftRow {
+	width := len(s.tree.Nodes[node].Table.Columns)
+	return DraftRow{Node: node, Extra: extra, Values: make(schema.Row, width), Fixed: make([]bool, width)}
+}
+
+// drafter lays out the rows of one point.
+type drafter struct {
+	space *Space
+	*layout
+	point point
+	// children is how many rows a total is taken over where no feature counts them.
+	children int
+	rows     []DraftRow
+}
+
+// newDraft returns the rows of the blocks that p has as present.
+func (s *Space) newDraft(p point, children int) *Draft {
+	dr := &drafter{space: s, layout: s.layout(), point: p, children: children}
+	first := slices.Repeat([]int{-1}, len(s.tree.Nodes))
+	for n := range s.tree.Nodes {
+		if dr.has(n) {
+			first[n], dr.rows = len(dr.rows), append(dr.rows, s.newRow(n, false))
+		}
+	}
+	for i, e := range s.tree.Edges {
+		switch child, parent := first[e.Child], first[e.Parent]; {
+		case child < 0:
+		case parent >= 0:
+			dr.link(child, i, parent)
+			for range dr.count(i) - 1 {
+				dr.link(dr.extra(e.Child, i), i, parent)
+			}
+		case p[dr.block[e.Parent]] == absent:
+			dr.rows[child].Unlinked = append(dr.rows[child].Unlinked, i)
+		}
+	}
+	return &Draft{Configuration: sat.Configuration(p[:len(s.tree.Features)]), Rows: parentsFirst(dr.rows)}
+}
+
+func (dr *drafter) has(node int) bool { return dr.point[dr.block[node]] == present }
+
+func (dr *drafter) link(child, edge, parent int) {
+	dr.rows[child].Links = append(dr.rows[child].Links, Link{Edge: edge, Parent: parent})
+}
+
+// count returns how many children the edge has, given that it has any.
+func (dr *drafter) count(edge int) int {
+	switch f := dr.counter[edge]; {
+	case f >= 0 && dr.point[f] != sat.Any:
+		return int(dr.tree.Features[f].Values[dr.point[f]].Literal.N)
+	case f < 0 && dr.totalled[edge]:
+		return dr.children
+	}
+	return 1
+}
+
+// extra adds a further row of the node, reached by an edge, with the rows that it needs beyond:
+// its parents, and the children that are counted or totalled.
+func (dr *drafter) extra(node, from int) int {
+	row := len(dr.rows)
+	dr.rows = append(dr.rows, dr.space.newRow(node, true))
+	for _, i := range dr.touching[node] {
+		e, n := dr.tree.Edges[i], 0
+		switch {
+		case i == from:
+		case e.Child == node && dr.has(e.Parent):
+			dr.link(row, i, dr.extra(e.Parent, i))
+		case e.Child == node && dr.point[dr.block[e.Parent]] == absent:
+			dr.rows[row].Unlinked = append(dr.rows[row].Unlinked, i)
+		case e.Child == node || !dr.has(e.Child):
+		case dr.totalled[i]: // as many as the first row has, which is known to be possible
+			n = dr.count(i)
+		case dr.counter[i] >= 0:
+			n = int(dr.tree.Features[dr.counter[i]].Values[dr.preferred(dr.counter[i])[0]].Literal.N)
+		}
+		for range n {
+			dr.link(dr.extra(e.Child, i), i, row)
+		}
+	}
+	return row
+}
+
+func parentsFirst(rows []DraftRow) []DraftRow {
+	sorted, place := make([]DraftRow, 0, len(rows)), make([]int, len(rows)) // a place counts from 1
+	var visit func(i int) int
+	visit = func(i int) int {
+		if place[i] == 0 {
+			for k, l := range rows[i].Links {
+				rows[i].Links[k].Parent = visit(l.Parent)
+			}
+			sorted = append(sorted, rows[i])
+			place[i] = len(sorted)
+		}
+		return place[i] - 1
+	}
+	for i := range rows {
+		visit(i)
+	}
+	return sorted
+}

@@ -1,0 +1,218 @@
+package solve
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/sat"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/solve/internal/search"
+)
+
+type cell = search.Cell
+
+// Solve changes a draft's proposals, as few as it can, until every row meets NOT NULL, its CHECKs,
+// the configuration, the constraints and Also. It computes generated columns, and makes linked
+// foreign keys equal their parents' keys. Unless it returns Valid, the values are as they came.
+func (s *Space) Solve(d *Draft, seed uint64) Verdict { return s.solve(d, s.rules(), seed, true) }
+
+// work is the state of one Solve.
+//
+// The solver's rows are numbered so that the first row of a node has the node's number, and Extra
+// rows follow. So the rules, which are bound to nodes, apply to most records just as they are.
+type work struct {
+	space  *Space
+	draft  *Draft
+	solver search.Solver
+	slot   []int // by draft row, its number in the solver
+	row    []int // the inverse, or -1
+	// zeroTotals asks that rules also hold with a sum over no rows as 0, where SQL has NULL;
+	// emptyTotal is set once a rule has such a sum.
+	zeroTotals, emptyTotal bool
+}
+
+var works = sync.Pool{New: func() any { return new(work) }}
+
+// solve is Solve under some of the rules. Unless final, only the verdict matters.
+func (s *Space) solve(d *Draft, rules []*rule, seed uint64, final bool) Verdict {
+	w := works.Get().(*work)
+	defer works.Put(w)
+	w.space, w.draft, w.zeroTotals, w.emptyTotal = s, d, final, false
+	w.solver.Dialect, w.solver.Languages = s.dialect, &s.languages
+	verdict := w.run(rules, seed, final)
+	if verdict != Valid && w.emptyTotal && final {
+		w.zeroTotals = false
+		verdict = w.run(rules, seed, final)
+	}
+	return verdict
+}
+
+func (w *work) run(rules []*rule, seed uint64, final bool) Verdict {
+	w.addRows(seed)
+	w.addValues()
+	for _, r := range rules {
+		if r.kind == listedRule {
+			w.addListed(r)
+		}
+	}
+	w.copyKeys()
+	for _, r := range rules {
+		if r.kind != listedRule {
+			w.add(r)
+		}
+	}
+	for _, i := range w.draft.Require {
+		w.add(w.space.requirements()[i])
+	}
+	for i := range w.draft.Rows {
+		for _, e := range w.draft.Rows[i].Also {
+			w.solver.Require(search.New(onRow(e, w.slot[i]), search.True, w.space.dialect, expr.Value{}))
+		}
+	}
+	return w.solver.Solve(final)
+}
+
+func (w *work) addRows(seed uint64) {
+	nodes := w.space.tree.Nodes
+	w.slot, w.row = w.slot[:0], w.row[:0]
+	for range nodes {
+		w.row = append(w.row, -1)
+	}
+	for i := range w.draft.Rows {
+		if r := &w.draft.Rows[i]; r.Extra {
+			w.slot, w.row = append(w.slot, len(w.row)), append(w.row, i)
+		} else {
+			w.slot, w.row[r.Node] = append(w.slot, r.Node), i
+		}
+	}
+	w.solver.Reset(len(w.row), seed)
+	for i := range w.draft.Rows {
+		r := &w.draft.Rows[i]
+		w.solver.Row(w.slot[i], nodes[r.Node].Table, r.Values, r.Fixed, r.Existing)
+	}
+}
+
+func (w *work) hasExtras() bool { return len(w.row) > len(w.space.tree.Nodes) }
+
+// has reports whether each of the nodes has a row.
+func (w *work) has(nodes []int) bool {
+	return !slices.ContainsFunc(nodes, func(n int) bool { return w.row[n] < 0 })
+}
+
+// addValues gives the first rows the configuration's values.
+func (w *work) addValues() {
+	for i, value := range w.draft.Configuration {
+		f := w.space.tree.Features[i]
+		if value == sat.Any || int(value) == f.Absent() || f.Kind == featuremodel.CountFeature || !w.has(f.Nodes) {
+			continue
+		}
+		literal, exact := literalOf(f, int(value))
+		switch {
+		case exact && w.solver.Free(cellOf(f)):
+			w.solver.Pin(cellOf(f), literal)
+		case !exact || w.solver.Value(cellOf(f)) != literal:
+			w.add(w.space.valueRule(i, int(value)))
+		}
+	}
+}
+
+// addListed keeps the rows that have no chosen value to a feature's list. It draws a literal for
+// a proposal that is off the list, which spares most rows a search.
+func (w *work) addListed(r *rule) {
+	f := w.space.tree.Features[r.feature]
+	if f.Kind != featuremodel.ColumnFeature || len(r.nodes) != 1 {
+		w.add(r)
+		return
+	}
+	for i := range w.draft.Rows {
+		row := &w.draft.Rows[i]
+		if row.Node != f.Nodes[0] || row.Existing || !row.Extra && w.draft.Configuration[r.feature] != sat.Any {
+			continue
+		}
+		for _, c := range w.onOne(r, i) {
+			if w.solver.Require(c); len(f.Values) > 0 && !c.Holds(w.solver.Rows()) {
+				if literal, exact := literalOf(f, w.solver.Intn(len(f.Values))); exact && (!literal.IsNull() || !f.Column.NotNull) {
+					w.solver.Propose(cell{Row: w.slot[i], Column: f.Column.Index}, literal)
+				}
+			}
+		}
+	}
+}
+
+// copyKeys proposes each parent's key to its children, or a child's fixed key to its parent.
+func (w *work) copyKeys() {
+	for i := range w.draft.Rows {
+		for _, l := range w.draft.Rows[i].Links {
+			key := w.space.tree.Edges[l.Edge].Key
+			for k, column := range key.Columns {
+				to, from := cell{Row: w.slot[i], Column: column.Index}, cell{Row: w.slot[l.Parent], Column: key.References[k].Index}
+				if !w.solver.Free(to) {
+					to, from, column = from, to, key.References[k]
+				}
+				if v := w.solver.Value(from); v != w.solver.Value(to) && !v.IsNull() {
+					if stored, err := column.Type.Store(expr.Portable, v); err == nil {
+						w.solver.Propose(to, stored)
+					}
+				}
+			}
+		}
+	}
+}
+
+func (w *work) require(conditions []*search.Condition) {
+	for _, c := range conditions {
+		w.solver.Require(c)
+	}
+}
+
+// add requires a rule of all the rows that it applies to.
+func (w *work) add(r *rule) {
+	switch {
+	case r.kind == checkRule || r.kind == linkRule || r.kind == unlinkRule:
+		node := r.nodes[0]
+		if !w.hasExtras() {
+			if w.row[node] >= 0 {
+				w.addOwn(r, w.row[node])
+			}
+			return
+		}
+		for i := range w.draft.Rows {
+			if w.draft.Rows[i].Node == node {
+				w.addOwn(r, i)
+			}
+		}
+	case !w.has(r.nodes):
+	case len(r.totals) > 0 || w.hasExtras() && r.kind != valueRule && len(r.nodes) > 0:
+		w.addJoined(r)
+	case r.kind == valueRule || len(r.nodes) == 0 || slices.ContainsFunc(r.nodes, func(n int) bool { return !w.draft.Rows[w.row[n]].Existing }):
+		w.require(r.conditions())
+	}
+}
+
+// addOwn requires of a draft row a rule of its own table.
+func (w *work) addOwn(r *rule, i int) {
+	row := &w.draft.Rows[i]
+	switch r.kind {
+	case linkRule:
+		k := slices.IndexFunc(row.Links, func(l Link) bool { return l.Edge == r.edge })
+		if k < 0 || row.Existing && w.draft.Rows[row.Links[k].Parent].Existing {
+			return
+		}
+		if parent := row.Links[k].Parent; row.Extra || w.draft.Rows[parent].Extra {
+			b := w.newBinding()
+			b[row.Node], b[w.draft.Rows[parent].Node] = i, parent
+			w.require(w.instance(r, b))
+		} else {
+			w.require(r.conditions())
+		}
+	case unlinkRule:
+		if slices.Contains(row.Unlinked, r.edge) {
+			w.require(w.onOne(r, i))
+		}
+	default:
+		if !row.Existing {
+			w.require(w.onOne(r, i))
+		}
+	}
+}

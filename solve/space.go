@@ -1,0 +1,143 @@
+package solve
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/sat"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/solve/internal/search"
+)
+
+// Space is the records that a tree allows. It is safe for concurrent use.
+//
+// Its parts are compiled on first use: most spaces are asked for only some of them, and a model
+// of ten thousand Boolean features only for its Formula.
+type Space struct {
+	tree    *featuremodel.Tree
+	dialect expr.Dialect
+
+	layout func() *layout
+	// stated are the CHECKs, generated columns, foreign keys and the constraints with an Expr.
+	stated func() []*rule
+	// rules are all that every record obeys: the stated ones, Clauses, and features' lists.
+	rules        func() []*rule
+	requirements func() []*rule
+	involved     func() [][]bool
+	formula      func() *sat.Formula
+	required     func() []sat.Configuration
+
+	mu         sync.RWMutex
+	valueRules map[sat.Choice]*rule
+	languages  search.Languages
+}
+
+// NewSpace returns the space of a tree whose tables' CHECKs have the dialect's meaning.
+func NewSpace(tree *featuremodel.Tree, d expr.Dialect) (*Space, error) { return newSpace(tree, d), nil }
+
+func newSpace(tree *featuremodel.Tree, d expr.Dialect) *Space {
+	s := &Space{tree: tree, dialect: d}
+	s.layout = sync.OnceValue(s.newLayout)
+	s.stated = sync.OnceValue(s.statedRules)
+	s.rules = sync.OnceValue(s.allRules)
+	s.requirements = sync.OnceValue(s.requireRules)
+	s.involved = sync.OnceValue(s.findInvolved)
+	s.formula = sync.OnceValue(s.encode)
+	s.required = sync.OnceValue(s.findRequired)
+	return s
+}
+
+// Formula returns the constraints on the tree's features, with numeric and other impossibilities
+// worked out as far as is affordable; Refute supplies the rest. A feature has the hidden values
+// Other and Absent unless neither can occur. The caller may add to the result.
+func (s *Space) Formula() *sat.Formula { return s.formula().Clone() }
+
+// Involved marks the node's columns that a feature, CHECK, generated column or constraint reads.
+// The caller must not change the result.
+func (s *Space) Involved(node int) []bool { return s.involved()[node] }
+
+func (s *Space) findInvolved() [][]bool {
+	involved := make([][]bool, len(s.tree.Nodes))
+	for n, node := range s.tree.Nodes {
+		involved[n] = make([]bool, len(node.Table.Columns))
+		for _, check := range node.Table.Checks {
+			for _, ref := range check.Expr.Refs() {
+				involved[n][ref.Index] = true
+			}
+		}
+	}
+	mark := func(cells []search.Cell) {
+		for _, x := range cells {
+			involved[x.Row][x.Column] = true
+		}
+	}
+	for _, r := range slices.Concat(s.stated(), s.requirements()) {
+		if r.kind != linkRule && r.kind != unlinkRule {
+			mark(r.cells)
+		}
+	}
+	for _, f := range s.tree.Features {
+		mark(featureCells(f))
+	}
+	return involved
+}
+
+// cellOf returns the cell of a column feature.
+func cellOf(f *featuremodel.Feature) search.Cell {
+	return search.Cell{Row: f.Nodes[0], Column: f.Column.Index}
+}
+
+// featureCells returns the cells that a feature's values read.
+func featureCells(f *featuremodel.Feature) []search.Cell {
+	var cells []search.Cell
+	if f.Kind == featuremodel.ColumnFeature {
+		cells = append(cells, cellOf(f))
+	}
+	for i := range f.Values {
+		if _, exact := literalOf(f, i); !exact {
+			cells = appendCells(cells, f.Values[i].When)
+		}
+	}
+	return cells
+}
+
+func appendCells(cells []search.Cell, e *expr.Expr) []search.Cell {
+	e.Walk(func(n *expr.Expr) bool {
+		if n.Op == expr.Column {
+			cells = appendNew(cells, search.CellOf(n))
+		}
+		return true
+	})
+	return cells
+}
+
+func appendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+// literalOf returns what the column holds, where a feature's value says exactly.
+func literalOf(f *featuremodel.Feature, value int) (expr.Value, bool) {
+	if f.Kind != featuremodel.ColumnFeature || value >= len(f.Values) || !f.Values[value].Exact {
+		return expr.Value{}, false
+	}
+	return f.Values[value].Literal, true
+}
+
+// enumerated reports whether a feature's column holds nothing but its literals.
+func enumerated(f *featuremodel.Feature) bool {
+	if f.Kind != featuremodel.ColumnFeature || f.Open {
+		return false
+	}
+	for i := range f.Values {
+		if !f.Values[i].Exact {
+			return false
+		}
+	}
+	return true
+}
