@@ -3,13 +3,38 @@ package cover
 import (
 	"slices"
 
+	"github.com/twdb/twdb/cover/internal/design"
 	"github.com/twdb/twdb/sat"
 )
 
 // lowerBound is a number of rows that no answer can go below, found from a complete answer: the
 // tuples that it holds are exactly the valid ones.
 func (r *run) lowerBound(rows []sat.Configuration) int {
-	return max(len(r.m.Fixed), r.m.widestCombination(rows))
+	return max(len(r.m.Fixed), r.m.widestCombination(rows), r.m.binaryBound())
+}
+
+// binaryBound counts the unconstrained features of a set. Once all but two of a tuple's features
+// have values, the rows that hold those must cover every pair of the others, and the fewest rows
+// that do so for two values each is known.
+func (m *model) binaryBound() int {
+	bound := 0
+	for _, s := range m.Sets {
+		if s.Split != 0 || s.Strength < 2 || len(m.Covered) > 0 {
+			continue
+		}
+		free := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(s.Features))), func(f int) bool {
+			return m.size[f] < 2 || m.net.Component[f] != 0
+		})
+		if len(free) < s.Strength {
+			continue
+		}
+		rows := design.BinaryPairwiseRows(len(free) - s.Strength + 2)
+		for _, f := range free[:s.Strength-2] {
+			rows *= int(m.size[f])
+		}
+		bound = max(bound, rows)
+	}
+	return bound
 }
 
 // widestCombination is the most tuples that any one combination of features needs rows for.

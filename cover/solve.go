@@ -9,7 +9,7 @@ import (
 
 // The uses of a seed, which keep one stage's random numbers from depending on another's.
 const (
-	constructing = iota + 1<<16
+	constructing = (iota + 1) << 16
 	ordering
 	refilling
 	designing
@@ -24,6 +24,8 @@ type run struct {
 	shared Shared // m encoded, once an executor needs it
 	// attempts counts the constructions begun.
 	attempts int
+	// secondStart, if set, is another complete answer from which to shrink.
+	secondStart []sat.Configuration
 }
 
 // answer is valid rows that cover a model, the fixed ones first.
@@ -43,6 +45,9 @@ func Solve(ctx context.Context, p Problem, o Options) (*Result, error) {
 	m := newModel(arranged, origin, sat.Blocked)
 	if err := m.checkRows(p); err != nil {
 		return nil, err
+	}
+	if result := perfect(m); result != nil && o.Strategy == Auto {
+		return result, nil
 	}
 	r := &run{Options: o, size: size}
 	r.use(m)
@@ -107,6 +112,8 @@ func (r *run) construct(ctx context.Context) (*answer, error) {
 		}
 	}
 	switch r.Strategy {
+	case Auto:
+		return r.auto(ctx)
 	case Divide:
 		return r.divide(ctx, r.start())
 	case Row:
@@ -118,7 +125,7 @@ func (r *run) construct(ctx context.Context) (*answer, error) {
 
 // start returns a packer that holds the fixed rows.
 func (r *run) start() *packer {
-	p := newPacker(r.m, newRandom(r.Seed, constructing+r.attempts<<8))
+	p := newPacker(r.m, newRandom(r.Seed, constructing+r.attempts))
 	for _, fixed := range r.m.Fixed {
 		p.add(r.m.ids(fixed))
 	}

@@ -13,7 +13,7 @@ func knob(name string, def int64) int64 {
 }
 
 var kIndex = knob("INDEX", 0)
-var kTabu, kTabuR, kRaise, kAll, kAge = knob("TABU", 2), knob("TABUR", 3), knob("RAISE", 1), knob("ALL", 0), knob("AGE", 1)
+var kTabu, kTabuR, kRaise, kAll, kAge = knob("TABU", 0), knob("TABUR", 2), knob("RAISE", 5), knob("ALL", 0), knob("AGE", 1)
 
 // stepWeighted covers one open tuple in the row where that costs least. Tuples that stay open
 // grow heavier, so the search gives up easy ones for them and does not circle.

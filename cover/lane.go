@@ -1,0 +1,84 @@
+package cover
+
+import (
+	"context"
+	"slices"
+
+	"github.com/twdb/twdb/sat"
+)
+
+// searchJob runs a search from its start until it has done so much work. A worker that ran it for
+// a while already goes on from there, and any other repeats those steps, to the same effect.
+type searchJob struct {
+	Rows     []sat.Configuration
+	Strategy Strategy
+	Seed     uint64
+	Lane     int
+	Bound    int
+	Patience int64
+	// Probe is the work for one size of a binary search.
+	Probe int64
+
+	Until int64
+	// Beat is the size below which rows are worth sending back.
+	Beat int
+}
+
+// lane is a search that is under way.
+type lane struct {
+	job  searchJob
+	plan indexPlan
+	s    *search
+	// improved is the work done when a smaller answer was last found.
+	improved int64
+	done     bool
+	bisection
+}
+
+func (job *searchJob) run(ctx context.Context, m *model, p *part) (reply, error) {
+	l := p.lane
+	if l == nil || !l.leadsTo(job) {
+		p.ledger, p.lane = nil, nil
+		l = &lane{}
+		l.plan, _ = m.planIndex(len(job.Rows))
+		l.s = newSearch(m, job.Rows, newRandom(job.Seed, job.Lane), l.plan)
+		l.improved, p.lane = l.s.work, l
+	}
+	l.job = *job
+	for !l.done && l.s.work < job.Until {
+		if err := ctx.Err(); err != nil {
+			return reply{}, err
+		}
+		if job.Strategy == Anneal || job.Strategy == Extremal {
+			l.bisect()
+		} else {
+			l.descend()
+		}
+	}
+	result := reply{Done: l.done}
+	if l.s.savedLen() < job.Beat {
+		result.Rows = l.s.savedRows()
+	}
+	return result, nil
+}
+
+// leadsTo reports whether the job is this lane's, at this point or a later one.
+func (l *lane) leadsTo(job *searchJob) bool {
+	was := &l.job
+	return was.Until <= job.Until && was.Seed == job.Seed && was.Strategy == job.Strategy && was.Patience == job.Patience &&
+		was.Probe == job.Probe && slices.EqualFunc(was.Rows, job.Rows, slices.Equal)
+}
+
+// descend takes one step of the weighted search, which drops a row whenever nothing is open.
+func (l *lane) descend() {
+	s := l.s
+	if len(s.open) > 0 {
+		s.stepWeighted()
+		l.done = s.work-l.improved > max(l.job.Patience, 2*l.improved)
+	}
+	if len(s.open) == 0 {
+		s.save()
+		l.improved = s.work
+		l.done = len(s.living) <= l.job.Bound || !s.drop()
+	}
+}
