@@ -77,6 +77,7 @@ type Solver struct {
 // Reset starts a problem of so many rows, all absent.
 func (s *Solver) Reset(rows int, seed uint64) {
 	clear(s.rows)
+	clear(s.first)
 	clear(s.conditions)
 	s.rows, s.tables, s.first = resize(s.rows, rows), resize(s.tables, rows), resize(s.first, rows)
 	s.status, s.conditions, s.trail = s.status[:0], s.conditions[:0], s.trail[:0]
