@@ -79,16 +79,16 @@ func TestWeightsAreAPreference(t *testing.T) {
 
 const parcels = `features:
   weight: [{min: 1, max: 9}, {min: 10, max: 99}]
-  limit: [{min: 1, max: 5}, {min: 50, max: 60}]
+  cap: [{min: 1, max: 5}, {min: 50, max: 60}]
   note: [null, "", fragile]
 `
 
 func TestClassesGetLiteralsThatObeyTheRules(t *testing.T) {
-	model := parcels + "constraints: [weight <= limit]\nrequire: [{weight: 55, note: fragile}]\n"
+	model := parcels + "constraints: [weight <= cap]\nrequire: [{weight: 55, note: fragile}]\n"
 	text, rows, summary := generated(t, twdb.Options{Features: tempFile(t, "m.yaml", model)})
 	for _, row := range rows {
 		weight, _ := strconv.Atoi(row[0])
-		if limit, _ := strconv.Atoi(row[1]); weight < 1 || weight > limit || limit > 60 || limit > 5 && limit < 50 {
+		if cap, _ := strconv.Atoi(row[1]); weight < 1 || weight > cap || cap > 60 || cap > 5 && cap < 50 {
 			t.Errorf("%v breaks the model", row)
 		}
 	}
@@ -101,8 +101,8 @@ func TestClassesGetLiteralsThatObeyTheRules(t *testing.T) {
 }
 
 func TestExtendFollowsAChangedModel(t *testing.T) {
-	old := tempFile(t, "old.csv", "note;gone;WEIGHT;limit\nfragile;1;7;55\nwet;1;3;4\n;;;\nfragile;1;90;2\n")
-	model := parcels + "  express: [true, false]\nscenarios:\n  load: {light: 2 * weight < limit, heavy: 2 * weight >= limit}\nconstraints: [weight <= limit]\n"
+	old := tempFile(t, "old.csv", "note;gone;WEIGHT;cap\nfragile;1;7;55\nwet;1;3;4\n;;;\nfragile;1;90;2\n")
+	model := parcels + "  express: [true, false]\nscenarios:\n  load: {light: 2 * weight < cap, heavy: 2 * weight >= cap}\nconstraints: [weight <= cap]\n"
 	text, rows, summary := generated(t, twdb.Options{Features: tempFile(t, "m.yaml", model), Extend: old})
 	if !slices.Equal(rows[0][:3], []string{"7", "55", "fragile"}) || rows[0][4] != "light" || !slices.Equal(rows[1][:2], []string{"3", "4"}) || rows[1][4] != "heavy" {
 		t.Errorf("the earlier rows are not first:\n%s", text)

@@ -71,7 +71,7 @@ func isPICTConstraint(line string) bool {
 	if strings.Contains(before, ":") { // a parameter such as "Iface: eth[0]"
 		return false
 	}
-	return line == "IF" || names && slices.ContainsFunc([]string{"[", "(", "IF", "NOT ", "NOT(", "NOT[", "ISNEGATIVE", "ISPOSITIVE"},
+	return line == "IF" || names && slices.ContainsFunc([]string{"[", "(", "IF", "NOT ", "NOT(", "NOT["},
 		func(start string) bool { return strings.HasPrefix(line, start) })
 }
 
