@@ -80,7 +80,7 @@ func TestReportInABrowser(t *testing.T) {
 }
 
 func hostileModel(t *testing.T, b *browser) {
-	model := fmt.Sprintf("%[1]sA: %[1]sx, \"y'\nB: 1, 2\n__proto__: constructor, <b>\nIF [%[1]sA] LIKE \"*x\" THEN [B] = 1;\n", hostile)
+	model := fmt.Sprintf("%[1]sA: %[1]sx, \"y'\nB: 1, 2\n__proto__: constructor, <i>\nIF [%[1]sA] LIKE \"*x\" THEN [B] = 1;\n", hostile)
 	b.open(pageOf(t, "generate", twdb.Options{Features: writeFile(t, "m.pict", model)}))
 	b.expect("h1", hostile)
 	b.expect("#totals", "100%", "11 of 11 tuples")
@@ -89,7 +89,7 @@ func hostileModel(t *testing.T, b *browser) {
 	// From the filter, Tab reaches the map, and arrows move over it.
 	b.eval("document.querySelector('#heat input').focus()")
 	b.press("Tab", "ArrowDown", "ArrowRight")
-	b.expect("#detail", "B × __proto__", "constructor", "<b>", "4 covered")
+	b.expect("#detail", "B × __proto__", "constructor", "<i>", "4 covered")
 	if label := b.eval("document.activeElement.ariaLabel"); label != "B × __proto__: 4 covered" {
 		t.Errorf("the focus is on %q", label)
 	}
