@@ -261,6 +261,10 @@ func (s *shortage) remedy() bool {
 	if s.key == nil {
 		return false
 	}
+	if s.key.screened && !t.tangled && t.root == nil && s.key.hasDials() {
+		t.tangled = true
+		return true
+	}
 	var growing []*link
 	columns := keyInputs(t.Table, s.key.Key)
 	for _, l := range t.links {

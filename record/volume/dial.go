@@ -93,6 +93,11 @@ type key struct {
 
 func (k *key) escapable() bool { return k.escape != element{} || k.Where != nil }
 
+func (k *key) hasDials() bool {
+	return slices.ContainsFunc(k.links, func(l *link) bool { return l.dial != nil }) ||
+		slices.ContainsFunc(k.columns, func(c *column) bool { return c.dial != nil })
+}
+
 func (t *table) prepareKeys() {
 	for _, declared := range t.Keys {
 		t.keys = append(t.keys, t.newKey(declared))
@@ -238,8 +243,12 @@ func (t *table) layOutKey(k *key) {
 	for _, e := range free {
 		capacity = times(capacity, t.size(e))
 	}
-	if capacity < need && (!k.escapable() || !complete || k.slot != nil) {
+	roomy := slices.ContainsFunc(free, func(e element) bool { return t.size(e) >= need })
+	if capacity < need && (!k.escapable() || !complete || k.slot != nil) || t.tangled && !roomy {
 		k.last, k.screened = nil, true
+		for _, c := range k.columns {
+			c.wide = true
+		}
 		return
 	}
 	t.addDials(k, free, need)

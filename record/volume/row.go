@@ -49,7 +49,8 @@ func (w *worker) newRow(t *table) *row {
 // rows returns the span's rows, which last until the next call.
 func (w *worker) rows(s span) ([]schema.Row, error) {
 	t, width := s.table, len(s.table.Columns)
-	w.values = slices.Grow(w.values[:0], int(s.to-s.from)*width)
+	size := int(s.to-s.from) * width
+	w.values = slices.Grow(w.values[:0], size)[:size]
 	w.chunk, w.err = w.chunk[:0], nil
 	r := w.newRow(t)
 	for i := s.from; i < s.to && w.err == nil; i++ {

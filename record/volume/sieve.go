@@ -172,7 +172,7 @@ func (t *table) sift(ctx context.Context, workers int, target int64) (*shortage,
 		}
 		if state.dry() || state.next >= s.end || state.spoilt() {
 			key := state.lastKey
-			if state.next >= s.end {
+			if state.next >= s.end && (key == nil || !key.screened) {
 				key = s.endKey
 			}
 			return &shortage{table: t, found: state.made, key: key, broken: 2*state.breaches > state.next}, nil

@@ -42,6 +42,7 @@ type table struct {
 	floor    int64 // the least count that its children need
 	raisedBy *table
 	distrust bool // its rules do not let the columns that they read count rows
+	tangled  bool // its keys overlap so that one's dials stand in another's way
 	shift    int64
 
 	// These are settled anew in each round.
@@ -67,6 +68,8 @@ type column struct {
 	listed, closed bool
 	// ruled is set where the solver reads it.
 	ruled bool
+	// wide is set where a screened key has it, so that it draws from all its values and not the usual ones.
+	wide bool
 	// borrowed is set where a CHECK that twdb cannot evaluate reads it, so it copies a held row.
 	borrowed bool
 	// nullFrom is the first candidate at which it is NULL because its key has no values left.
@@ -109,7 +112,8 @@ func (t *table) prepare() {
 func (t *table) reset() {
 	t.short, t.made, t.waves, t.sieve = false, 0, nil, sieve{}
 	for i := range t.columns {
-		t.columns[i].dial, t.columns[i].nullFrom = nil, never
+		c := &t.columns[i]
+		c.dial, c.wide, c.nullFrom = nil, false, never
 	}
 	for _, l := range t.links {
 		l.dial, l.nullFrom, l.pool, l.index = nil, never, nil, nil
@@ -153,6 +157,13 @@ func (t *table) value(pen *fake.Pen, c *column, at place, attempt int64) expr.Va
 		return t.held.value(c.Index, fake.Below(fake.Mix(t.rowSeed, n+attempt<<40), t.held.kept))
 	case c.ruled:
 		n += attempt << 40
+	}
+	if c.wide && !c.fake.IsNull(n) {
+		if k := t.number(at.candidate); attempt == 0 && c.fake.Capacity > 8*(t.held.count+t.count) {
+			return c.fake.Nth(pen, k)
+		}
+		random := fake.Mix(t.rowSeed+uint64(c.Index), n)
+		return c.fake.Nth(pen, fake.Below(random, min(c.fake.Capacity, 64*(t.held.count+t.count))))
 	}
 	return c.fake.Value(pen, n)
 }

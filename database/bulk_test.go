@@ -1,0 +1,158 @@
+package database_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/twdb/twdb/database"
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/internal/testdb"
+	"github.com/twdb/twdb/record/volume"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/sqlgen"
+)
+
+// planBulk opens a transaction, and plans rows for every table of the database.
+func planBulk(t *testing.T, target *testdb.DB, features string, rows int) (*database.Tx, *volume.Job) {
+	t.Helper()
+	ctx := context.Background()
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	db, err := database.Open(ctx, target.URL, database.ReadWrite)
+	check(err)
+	t.Cleanup(func() { _ = db.Close() })
+	s, err := db.Catalogue(ctx)
+	check(err)
+	tx, err := db.Begin(ctx)
+	check(err)
+	t.Cleanup(func() { _ = tx.Rollback(ctx) })
+	path := filepath.Join(t.TempDir(), "features.yaml")
+	check(os.WriteFile(path, []byte("infer: true\n"+features), 0o600))
+	model, err := featuremodel.Load(ctx, path, featuremodel.Options{Schema: s, Existing: tx, Rows: []string{strconv.Itoa(rows)}})
+	check(err)
+	job, err := volume.Plan(ctx, volume.Input{Model: model, Existing: tx, Seed: 1})
+	check(err)
+	return tx, job
+}
+
+func commitBulk(t *testing.T, tx *database.Tx, job *volume.Job) {
+	t.Helper()
+	if err := tx.Bulk(context.Background(), job); err != nil {
+		t.Fatal(err)
+	}
+	if err := tx.Commit(context.Background()); err != nil {
+		t.Fatal(err)
+	}
+}
+
+var builtInTypes = map[expr.Dialect]string{
+	expr.SQLite: "integer;real;text;blob;numeric;decimal(8,2);boolean;date;datetime;time;json;uuid;varchar(3); ",
+	expr.MySQL: `tinyint;bigint unsigned;decimal(30,20);float;float(3,2);double;bit(9);boolean;year;date;time(3);datetime;timestamp;char(3);
+		varchar(40) CHARACTER SET ascii;tinytext;binary(3);tinyblob;enum('a''b','c\\d');set('x','y');json;
+		geometry;point;linestring;polygon;multipoint;multilinestring;multipolygon;geometrycollection`,
+	expr.Postgres: `smallint;bigint;numeric;numeric(3,3);real;float8;money;boolean;"char";name;char(3);text;bytea;bit(9);varbit;date;time;timetz;
+		timestamp;timestamptz;interval;interval year;uuid;json;jsonb;jsonpath;xml;inet;cidr;macaddr;macaddr8;tsvector;tsquery;pg_lsn;pg_snapshot;oid;regclass;regtype;
+		point;line;lseg;box;path;polygon;circle;int4range;int8range;numrange;daterange;tsrange;tstzrange;int4multirange;tstzmultirange;
+		text[];int[][];bytea[];boolean[];timestamptz[];interval[];jsonb[];box[];daterange[];mood;mood[];pair;pair[];hstore;ltree;citext;cube`,
+}
+
+// TestBulkStoresWhatLiteralsDo loads every type by the bulk path, and again by plain INSERTs.
+func TestBulkStoresWhatLiteralsDo(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		d := db.Dialect
+		ddl := "CREATE TABLE t (id int PRIMARY KEY, odd text"
+		for i, sqlType := range strings.Split(builtInTypes[d], ";") {
+			ddl += ", c" + strconv.Itoa(i) + " " + sqlType + " NOT NULL"
+		}
+		if ddl += ")"; d == expr.Postgres {
+			ddl = `CREATE EXTENSION hstore; CREATE EXTENSION ltree; CREATE EXTENSION citext; CREATE EXTENSION cube;
+				CREATE TYPE mood AS ENUM ('so, so', 'a "b"', 'NULL'); CREATE TYPE pair AS (m mood, at timestamp, tags text[]);` + ddl
+		}
+		plain := testdb.New(t, d)
+		db.Script(ddl + ";")
+		tx, job := planBulk(t, db, `fill: {t.odd: [null, "", "\\N", "\\.", "a\tb\r\nc", "it's ?", "żółć 😀"]}`, 60)
+		script := ddl + ";\n" + strings.Join(sqlgen.Session(d), ";\n") + ";\n"
+		insert := func(b []byte, c *volume.Chunk) ([]byte, error) {
+			b = b[:0]
+			for _, row := range c.Rows {
+				var literals []string
+				for _, column := range c.Columns {
+					literals = append(literals, sqlgen.Literal(d, column.Type, row[column.Index]))
+				}
+				b = append(b, sqlgen.InsertHead(d, c.Table, c.Columns)+" ("+strings.Join(literals, ", ")+");\n"...)
+			}
+			return b, nil
+		}
+		if err := volume.Stream(context.Background(), job, insert, func(_ *schema.Table, b []byte) error { script += string(b); return nil }); err != nil {
+			t.Fatal(err)
+		}
+		plain.Script(script)
+		commitBulk(t, tx, job)
+		const all = "SELECT * FROM t ORDER BY id"
+		if got, want := db.Rows(all), plain.Rows(all); len(got) != 60 || !slices.Equal(got, want) {
+			t.Errorf("the bulk path stored %d rows, starting\n%q\nand INSERT\n%q", len(got), got[0], want[0])
+		}
+	})
+}
+
+func TestBulkLeavesNothingAfterAFailure(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		db.Exec("CREATE TABLE t (id int PRIMARY KEY, body text NOT NULL)")
+		for _, failure := range []string{"interrupt", "duplicate"} {
+			t.Run(failure, func(t *testing.T) {
+				tx, job := planBulk(t, db, "", 9000)
+				ctx, cancel := context.WithCancel(context.Background())
+				defer cancel()
+				written := 0
+				job.Progress = func(rows int) {
+					if written += rows; written > 5000 && failure == "interrupt" {
+						cancel()
+					}
+				}
+				err := errors.Join(tx.Bulk(ctx, job), tx.Bulk(ctx, job))
+				if err == nil || errors.Is(err, context.Canceled) != (failure == "interrupt") {
+					t.Errorf("got %v", err)
+				}
+				if err := tx.Rollback(ctx); err != nil {
+					t.Error(err)
+				}
+				if n := db.Int("SELECT count(*) FROM t"); n != 0 {
+					t.Errorf("%d rows are left", n)
+				}
+			})
+		}
+	})
+}
+
+func TestBulkObeysRules(t *testing.T) {
+	db := testdb.New(t, expr.Postgres)
+	db.Exec(`CREATE TABLE t (id int PRIMARY KEY); CREATE SEQUENCE seen;
+		CREATE RULE counted AS ON INSERT TO t DO ALSO SELECT nextval('seen') WHERE new.id > 0`)
+	tx, job := planBulk(t, db, "", 1500)
+	commitBulk(t, tx, job)
+	if rows, seen := db.Int("SELECT count(*) FROM t"), db.Int("SELECT last_value FROM seen"); rows != 1500 || seen != 1500 {
+		t.Errorf("%d rows, of which the rule saw %d", rows, seen)
+	}
+}
+
+func TestBulkWithNoColumnToWrite(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		db.Exec("CREATE TABLE t (n int DEFAULT 7)")
+		tx, job := planBulk(t, db, "fill: {t.n: default}", 20)
+		commitBulk(t, tx, job)
+		if sum := db.Int("SELECT sum(n) FROM t"); sum != 140 {
+			t.Errorf("the defaults add up to %d", sum)
+		}
+	})
+}

@@ -1,0 +1,243 @@
+//go:build linux
+
+package volume_test
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/twdb/twdb/database"
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/internal/testdb"
+	"github.com/twdb/twdb/record/volume"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/ddl"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/solve"
+	"github.com/twdb/twdb/sqlgen"
+)
+
+// The benchmarks time the whole twdb process, and print the tables of docs/volume.md.
+
+const usersAndOrders = `
+CREATE TABLE users (id integer PRIMARY KEY, name varchar(80) NOT NULL, email varchar(120) NOT NULL UNIQUE, city varchar(60),
+	active boolean NOT NULL, created_at timestamp NOT NULL);
+CREATE TABLE orders (id integer PRIMARY KEY, user_id integer NOT NULL, status varchar(20) NOT NULL, total decimal(10,2) NOT NULL,
+	note varchar(200), created_at timestamp NOT NULL, FOREIGN KEY (user_id) REFERENCES users (id));`
+
+// staffing has CHECKs across columns, composite unique keys and a cycle.
+func staffing(d expr.Dialect) string {
+	const manager = "FOREIGN KEY (manager_id) REFERENCES employee (id)"
+	inline, after := "", "ALTER TABLE department ADD "+manager+";"
+	if d == expr.SQLite {
+		inline, after = ", "+manager, ""
+	}
+	return `
+CREATE TABLE department (id integer PRIMARY KEY, name varchar(60) NOT NULL, manager_id integer NOT NULL UNIQUE,
+	budget decimal(12,2) NOT NULL, spent decimal(12,2) NOT NULL, CHECK (spent <= budget)` + inline + `);
+CREATE TABLE employee (id integer PRIMARY KEY, department_id integer NOT NULL, badge integer NOT NULL, name varchar(80) NOT NULL,
+	hired date NOT NULL, reviewed date NOT NULL, UNIQUE (department_id, badge), CHECK (reviewed > hired),
+	FOREIGN KEY (department_id) REFERENCES department (id));
+CREATE TABLE project (id integer PRIMARY KEY, code varchar(12) NOT NULL UNIQUE, opens date NOT NULL, closes date NOT NULL, CHECK (closes >= opens));
+CREATE TABLE assignment (employee_id integer NOT NULL, project_id integer NOT NULL, planned integer NOT NULL, worked integer NOT NULL,
+	state varchar(8) NOT NULL CHECK (state IN ('open', 'done', 'dropped')), reason varchar(120) NOT NULL, PRIMARY KEY (employee_id, project_id),
+	CHECK (worked <= planned), CHECK ((state = 'dropped') = (reason <> '')),
+	FOREIGN KEY (employee_id) REFERENCES employee (id), FOREIGN KEY (project_id) REFERENCES project (id));` + after
+}
+
+func must(b *testing.B, err error) {
+	b.Helper()
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
+func buildTwdb(b *testing.B) string {
+	path := filepath.Join(b.TempDir(), "twdb")
+	if out, err := exec.Command("go", "build", "-tags", "sqlite_fts5,sqlite_math_functions", "-o", path, "../../cmd/twdb").CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	return path
+}
+
+type usage struct {
+	wall, cpu time.Duration
+	megabytes int64
+}
+
+func populate(b *testing.B, program, rows string, args ...string) usage {
+	b.Helper()
+	for count := range strings.FieldsSeq(rows) {
+		args = append(args, "--rows", count)
+	}
+	command := exec.Command(program, append([]string{"populate"}, args...)...)
+	start := time.Now()
+	if out, err := command.CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	state := command.ProcessState
+	return usage{time.Since(start), state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss >> 10}
+}
+
+func BenchmarkFiles(b *testing.B) {
+	program, path := buildTwdb(b), filepath.Join(b.TempDir(), "schema.sql")
+	must(b, os.WriteFile(path, []byte(usersAndOrders), 0o600))
+	table := "| format | rows | wall | CPU | rows a second | against a million | peak memory |\n|---|--:|--:|--:|--:|--:|--:|\n"
+	for _, format := range []string{"sql", "csv"} {
+		var million time.Duration
+		for _, rows := range []int{1_000_000, 10_000_000} {
+			out := b.TempDir()
+			u := populate(b, program, fmt.Sprintf("users=%d orders=%d", rows/2, rows/2), "--schema", path, "--format", format, "--out", filepath.Join(out, "rows"))
+			must(b, os.RemoveAll(out))
+			if million == 0 {
+				million = u.wall
+			}
+			table += fmt.Sprintf("| %s | %d million | %.2f s | %.2f s | %.1f million | %.1f | %d MB |\n", format, rows/1e6,
+				u.wall.Seconds(), u.cpu.Seconds(), float64(rows)/1e6/u.wall.Seconds(), u.wall.Seconds()/million.Seconds(), u.megabytes)
+		}
+	}
+	fmt.Print("\n", table, "\n")
+}
+
+func BenchmarkLoad(b *testing.B) {
+	shared := func(b *testing.B, d expr.Dialect, name string) string {
+		text, err := os.ReadFile(testdb.Shared(b, "schemas", d.String(), name))
+		must(b, err)
+		return string(text)
+	}
+	workloads := []struct {
+		name, rows string
+		ddl        func(*testing.B, expr.Dialect) string
+	}{
+		{"users-and-orders", "users=500000 orders=500000", func(*testing.B, expr.Dialect) string { return usersAndOrders }},
+		{
+			"sakila", "country=200 city=2000 address=60000 store=100 staff=700 customer=50000 actor=7000 film=20000 film_actor=110000" +
+				" film_category=20000 inventory=130000 rental=300000 payment=300000",
+			func(b *testing.B, d expr.Dialect) string { return shared(b, d, "sakila.sql") },
+		},
+		{
+			"tpcc", "warehouse=2 district=20 item=50000 stock=100000 customer=60000 history=60000 oorder=64000 new_order=18000 order_line=647978",
+			func(b *testing.B, d expr.Dialect) string {
+				if d == expr.SQLite {
+					return regexp.MustCompile(`DROP TABLE.*`).ReplaceAllString(shared(b, expr.Postgres, "benchbase_tpcc.sql"), "")
+				}
+				return shared(b, d, "benchbase_tpcc.sql")
+			},
+		},
+		{"staffing", "department=2000 employee=200000 project=18000 assignment=780000", func(_ *testing.B, d expr.Dialect) string { return staffing(d) }},
+	}
+	program := buildTwdb(b)
+	table := "| schema | engine | rows | twdb | its own CPU | loader | ratio |\n|---|---|--:|--:|--:|--:|--:|\n"
+	for _, w := range workloads {
+		for _, d := range []expr.Dialect{expr.SQLite, expr.MySQL, expr.Postgres} {
+			b.Run(w.name+"/"+d.String(), func(b *testing.B) {
+				path := filepath.Join(b.TempDir(), "schema.sql")
+				must(b, os.WriteFile(path, []byte(w.ddl(b, d)), 0o600))
+				ours, theirs := testdb.New(b, d), testdb.New(b, d)
+				// The loader's database gets the covering rows beforehand, and twdb's only its tables.
+				populate(b, program, "", "--schema", path, "--db", theirs.URL)
+				createTables(b, path, ours)
+				script, job := readyFiles(b, theirs, w.rows)
+				start := time.Now()
+				theirs.Script(script)
+				loader := time.Since(start)
+				u := populate(b, program, w.rows, "--db", ours.URL)
+				for _, t := range job.Tables() {
+					if count := "SELECT count(*) FROM " + sqlgen.Table(d, t); ours.Int(count) != theirs.Int(count) {
+						b.Fatalf("%s has %d rows from twdb and %d from the loader", t.Name, ours.Int(count), theirs.Int(count))
+					}
+				}
+				b.ReportMetric(u.wall.Seconds()/loader.Seconds(), "ratio")
+				table += fmt.Sprintf("| %s | %s | %d | %.1f s | %.1f s | %.1f s | %.2f |\n", w.name, d, job.Total(),
+					u.wall.Seconds(), u.cpu.Seconds(), loader.Seconds(), u.wall.Seconds()/loader.Seconds())
+			})
+		}
+	}
+	fmt.Print("\n", table, "\n")
+}
+
+func createTables(b *testing.B, path string, target *testdb.DB) {
+	ctx := context.Background()
+	s, err := ddl.Load(path, target.Dialect)
+	must(b, err)
+	db, err := database.Open(ctx, target.URL, database.Create)
+	must(b, err)
+	_, err = db.Create(ctx, s)
+	must(b, err)
+	must(b, db.Close())
+}
+
+// readyFiles writes the rows that twdb would add as tab-separated files, and returns a script for
+// the engine's client that loads them in one transaction, with every constraint on.
+func readyFiles(b *testing.B, target *testdb.DB, rows string) (string, *volume.Job) {
+	ctx, d := context.Background(), target.Dialect
+	db, err := database.Open(ctx, target.URL, database.ReadOnly)
+	must(b, err)
+	defer db.Close()
+	s, err := db.Catalogue(ctx)
+	must(b, err)
+	tx, err := db.Begin(ctx)
+	must(b, err)
+	defer func() { must(b, tx.Rollback(ctx)) }()
+	model, err := featuremodel.Load(ctx, "", featuremodel.Options{Schema: s, Existing: tx, Rows: strings.Fields(rows)})
+	must(b, err)
+	must(b, solve.Resolve(model))
+	job, err := volume.Plan(ctx, volume.Input{Model: model, Existing: tx, Seed: 1})
+	must(b, err)
+
+	script, folder := strings.Join(sqlgen.Session(d), ";\n")+";\nBEGIN;\n", b.TempDir()
+	for i, step := range job.Steps() {
+		file, err := os.Create(filepath.Join(folder, fmt.Sprint(i)))
+		must(b, err)
+		must(b, volume.Stream(ctx, step.Job, func(text []byte, c *volume.Chunk) ([]byte, error) { return appendLines(text[:0], d, c), nil },
+			func(_ *schema.Table, text []byte) error {
+				_, err := file.Write(text)
+				return err
+			}))
+		must(b, file.Close())
+		script += loadCommand(d, step, file.Name()) + "\n"
+	}
+	return script + "COMMIT;\n", job
+}
+
+func appendLines(b []byte, d expr.Dialect, c *volume.Chunk) []byte {
+	for _, row := range c.Rows {
+		for _, column := range c.Columns {
+			switch v := row[column.Index]; {
+			case v.IsNull():
+				b = append(b, `\N`...)
+			case v.Kind == expr.Bool:
+				b = append(b, "01"[v.N])
+			case v.Kind == expr.Bytes && d == expr.Postgres:
+				b = hex.AppendEncode(append(b, `\\x`...), []byte(v.S))
+			case v.Kind == expr.Bytes:
+				b = hex.AppendEncode(b, []byte(v.S[:len(v.S)/2])) // as long as the bytes themselves
+			default:
+				b = v.AppendText(b)
+			}
+			b = append(b, '\t')
+		}
+		b[len(b)-1] = '\n'
+	}
+	return b
+}
+
+func loadCommand(d expr.Dialect, step volume.Step, file string) string {
+	table, columns := sqlgen.Table(d, step.Table), sqlgen.Columns(d, step.Columns)
+	switch d {
+	case expr.Postgres:
+		return fmt.Sprintf(`\copy %s (%s) FROM '%s'`, table, columns, file)
+	case expr.MySQL:
+		return fmt.Sprintf("LOAD DATA LOCAL INFILE '%s' INTO TABLE %s (%s);", file, table, columns)
+	}
+	return fmt.Sprintf(".mode tabs\n.import %s %s", file, step.Table.Name)
+}
