@@ -3,6 +3,8 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"sync"
@@ -118,7 +120,13 @@ func (m *member) work(ctx context.Context, msg jetstream.Msg) {
 	}
 }
 
-func (m *member) run(ctx context.Context, in input, job cover.Job) ([]byte, error) {
+func (m *member) run(ctx context.Context, in input, job cover.Job) (result []byte, err error) {
+	// A job that crashed its worker would be delivered to each of the others in turn.
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
+		}
+	}()
 	if in.err != nil {
 		return nil, in.err
 	}

@@ -169,6 +169,10 @@ func TestWhyThereIsNoResult(t *testing.T) {
 			q.serve(join)
 			return q.open(q.connectAs("v0.0.1"), 4*time.Second)
 		},
+		"a worker failed: panic: a bug": func(q *queue) *cluster.Session {
+			q.serve(func(context.Context, []byte, cover.Job) ([]byte, error) { panic("a bug") })
+			return q.open(q.connect(), time.Minute)
+		},
 		"a worker failed: out of order": func(q *queue) *cluster.Session {
 			q.serve(broken)
 			return q.open(q.connect(), time.Minute)

@@ -207,16 +207,16 @@ func addIntervals(a, b Value) (Value, bool) {
 func parseInterval(text string) (Value, bool) {
 	in := scanner{rest: strings.TrimLeft(strings.TrimSpace(text), "@ ")}
 	sum := Value{Kind: Interval}
-	iso := in.take('P')
+	if in.take('P') { // before the T, M means months
+		date, clock, _ := strings.Cut(in.rest, "T")
+		in.rest = strings.ReplaceAll(date, "M", "mon") + clock
+	}
 	var ago bool
 	in.rest, ago = strings.CutSuffix(in.rest, " ago")
-	ok, inDate := in.rest != "", iso
+	ok := in.rest != ""
 	for ok && in.rest != "" {
-		if iso && in.take('T') {
-			inDate = false
-		}
 		var part Value
-		if part, ok = in.intervalPart(inDate); ok {
+		if part, ok = in.intervalPart(); ok {
 			sum, ok = addIntervals(sum, part)
 		}
 		in.skipSpaces()
@@ -227,8 +227,8 @@ func parseInterval(text string) (Value, bool) {
 	return sum, ok && in.done()
 }
 
-// intervalPart takes a clock, or a number and its unit. In an ISO date part, M means months.
-func (s *scanner) intervalPart(inDate bool) (Value, bool) {
+// intervalPart takes a clock, or a number and its unit.
+func (s *scanner) intervalPart() (Value, bool) {
 	length := numberPrefix(s.rest)
 	if strings.HasPrefix(s.rest[length:], ":") {
 		sign := s.sign()
@@ -238,11 +238,8 @@ func (s *scanner) intervalPart(inDate bool) (Value, bool) {
 	s.rest = s.rest[length:]
 	s.skipSpaces()
 	name := s.while(isLetter)
-	switch {
-	case name == "" && s.rest == "":
+	if name == "" && s.rest == "" {
 		name = "second"
-	case name == "M" && inDate:
-		name = "month"
 	}
 	unit, known := intervalUnit(name)
 	if !ok || !known {

@@ -173,7 +173,7 @@ func generalFunctions() map[string]function {
 			return c.args[0]
 		}),
 		"greatest": lenient(1, many, extreme(Gt)), "max": strict(2, many, extreme(Gt)),
-		"least": lenient(1, many, extreme(Lt)), "min": strict(2, many, extreme(Lt)),
+		"least": lenient(1, many, extreme(Lt)), "min": strict(2, many, extreme(Le)),
 		"isnull":       lenient(1, 1, func(c *call) Value { return BoolValue(c.args[0].IsNull()) }),
 		"num_nulls":    lenient(1, many, func(c *call) Value { return intResult(c.nulls()) }),
 		"num_nonnulls": lenient(1, many, func(c *call) Value { return intResult(len(c.args) - c.nulls()) }),
