@@ -120,9 +120,6 @@ func (t *target) modelOptions() featuremodel.Options {
 }
 
 func (t *target) readModel(ctx context.Context) (err error) {
-	if len(t.schema.Tables) == 0 {
-		return diag.Errorf(diag.Pos{File: t.opts.Schema}, "the schema creates no tables")
-	}
 	if t.model, err = featuremodel.Load(ctx, t.opts.Features, t.modelOptions()); err != nil {
 		return err
 	}

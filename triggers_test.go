@@ -75,7 +75,7 @@ CREATE TRIGGER assign AFTER INSERT ON tickets WHEN NEW.owner IS NULL BEGIN UPDAT
 
 func TestFunctionInACheck(t *testing.T) {
 	const ddl = `
-CREATE FUNCTION fits(n integer) RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS $$ BEGIN RETURN n % 5 = 0; END $$;
+CREATE FUNCTION fits(n integer) RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS $$ BEGIN WHILE n > 0 LOOP n := n - 5; END LOOP; RETURN n = 0; END $$;
 CREATE TABLE parts (id serial PRIMARY KEY, size integer NOT NULL CHECK (fits(size)), a boolean, b boolean NOT NULL, c text);`
 	if n := load(t, testdb.New(t, expr.Postgres), ddl, "").Tuples; n.Covered != n.Valid {
 		t.Errorf("tuples: %+v", n)
