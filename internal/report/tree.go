@@ -73,7 +73,7 @@ func newTree(ctx context.Context, c twdb.Coverage, stored bool, opts cover.Optio
 	}
 	records := c.Records
 	if stored {
-		records = c.Problem.Covered
+		records = storedRecords(c.Problem.Covered, opts.Seed)
 	}
 	t.Total, t.Records = len(records), records[:min(len(records), maxCells/len(t.Features))]
 	if c.Tuples.Covered > 0 && len(c.Problem.Covered) == 0 {

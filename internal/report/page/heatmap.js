@@ -72,7 +72,7 @@ function heatMap(tree) {
   const where = h('span', {class: 'soft', 'aria-live': 'polite'});
   const isGap = pair => pair.a !== pair.b && pair.n[1] + pair.n[2] + pair.n[3] > 0;
   const gaps = tree.pairs.filter(isGap);
-  const filter = h('input', {type: 'search', placeholder: 'Filter features, such as: status, country', 'aria-label': 'Filter features', input: applyFilter});
+  const filter = h('input', {type: 'search', placeholder: 'Filter: status, country', 'aria-label': 'Filter features', input: applyFilter});
   let gap = -1;
 
   function applyFilter() {
@@ -140,7 +140,7 @@ function heatMap(tree) {
   if (telling) select(shown.indexOf(telling.a), shown.indexOf(telling.b), false);
   return [
     h('div', {class: 'bar'}, filter, gaps.length > 0 && h('button', {click: nextGap}, `Next of ${plural(gaps.length, 'pair')} with gaps`), where,
-      h('span', {class: 'legend'}, [...'cmbi'].map(letter => chip(letter, statuses[letter].word)), h('span', {class: 'chip partly'}, '75 percent covered'))),
+      h('span', {class: 'legend'}, [...'cmbi'].map(letter => chip(letter, statuses[letter].word)), h('span', {class: 'chip partly'}, '75 = % covered'))),
     h('div', {class: 'split'}, h('div', {class: 'scroll'}, map, soft('Click a square, or move with the arrow keys, Page Up, Page Down, Home and End.')), detail),
   ];
 }
