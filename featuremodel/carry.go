@@ -81,7 +81,7 @@ func (e *embedding) apply(a anchor, n int) {
 		e.above, e.applied, e.closed = map[int]int{}, map[application]bool{}, map[nodeKey]bool{}
 	}
 	nodes := make([]int, len(r.pattern.Nodes))
-	if !e.lay(r, a.node, -1, n, n, nodes) {
+	if !e.lay(r, a.node, -1, n, n, nodes) || r.hasTotal && e.folded(r.pattern.Tree, nodes) {
 		return
 	}
 	once := application{r, fmt.Sprint(nodes)}
@@ -94,6 +94,14 @@ func (e *embedding) apply(a anchor, n int) {
 		return
 	}
 	e.Constraints = append(e.Constraints, r.constraint.placed(func(p int) int { return nodes[p] }))
+}
+
+// folded reports whether a pattern lies doubled back on itself or around a ring, where its totals
+// have no edge of their own to run over.
+func (e *embedding) folded(pattern *Tree, nodes []int) bool {
+	return len(appendNew(nil, nodes...)) < len(nodes) || slices.ContainsFunc(pattern.Edges, func(edge Edge) bool {
+		return e.neighbour(nodes[edge.Child], edge.Key, true) != nodes[edge.Parent]
+	})
 }
 
 // neighbour returns the node that a pattern's edge leads to from node n, or unborn.

@@ -18,33 +18,38 @@ type faults struct {
 	dropped int
 }
 
+// recorded is a fault that is already in the report.
+type recorded struct{ fault *diag.Error }
+
+// Hint adds a line that says what to do next.
+func (r recorded) Hint(format string, args ...any) recorded {
+	return recorded{r.fault.Hint(format, args...)}
+}
+
 // fault records a fault and returns it, to be given hints.
-func (f *faults) fault(pos diag.Pos, format string, args ...any) *diag.Error {
-	e := diag.Errorf(pos, format, args...)
-	f.record(e)
-	return e
+func (f *faults) fault(pos diag.Pos, format string, args ...any) recorded {
+	return f.record(diag.Errorf(pos, format, args...))
 }
 
 // unknown records a fault about a name, with the nearest of the known ones.
-func (f *faults) unknown(name word, known func() []string, format string, args ...any) *diag.Error {
-	e := f.fault(name.pos, format, args...)
-	if f.dropped > 0 {
-		return e
+func (f *faults) unknown(name word, known func() []string, format string, args ...any) recorded {
+	e := diag.Errorf(name.pos, format, args...)
+	if len(f.list) < maxFaults {
+		e = e.Suggest(name.text, known())
 	}
-	return e.Suggest(name.text, known())
+	return f.record(e)
 }
 
 // adopt records another package's error, at pos unless it has a place of its own.
-func (f *faults) adopt(pos diag.Pos, err error) *diag.Error {
+func (f *faults) adopt(pos diag.Pos, err error) recorded {
 	var e *diag.Error
 	if !errors.As(err, &e) {
 		e = diag.Errorf(pos, "%v", err)
 	}
-	f.record(e)
-	return e
+	return f.record(e)
 }
 
-func (f *faults) record(e *diag.Error) {
+func (f *faults) record(e *diag.Error) recorded {
 	switch {
 	case slices.ContainsFunc(f.list, func(o *diag.Error) bool { return o.Pos == e.Pos && o.Message == e.Message }):
 	case len(f.list) < maxFaults:
@@ -52,6 +57,7 @@ func (f *faults) record(e *diag.Error) {
 	default:
 		f.dropped++
 	}
+	return recorded{e}
 }
 
 // err returns the faults in the order of the file, or nil.

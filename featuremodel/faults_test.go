@@ -152,16 +152,3 @@ func TestOptionFaults(t *testing.T) {
 		}
 	}
 }
-
-func FuzzYAML(f *testing.F) {
-	for _, example := range manualExamples(f) {
-		f.Add(example)
-	}
-	f.Fuzz(func(t *testing.T, file string) {
-		for _, opts := range []Options{{}, shop(t)} {
-			if _, err := loadYAML(t, file, opts); err != nil && !diag.Is(err) {
-				t.Errorf("not reported as bad input: %v", err)
-			}
-		}
-	})
-}

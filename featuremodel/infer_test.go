@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/twdb/twdb/internal/testdb"
 	"github.com/twdb/twdb/schema/ddl"
 	"github.com/twdb/twdb/schema/expr"
 )
@@ -145,12 +146,13 @@ lines')));`)})
 }
 
 func TestInferredFileOfRealSchemas(t *testing.T) {
-	paths, _ := filepath.Glob("../../shared/schemas/*/*")
+	folder := testdb.Shared(t, "schemas")
+	paths, _ := filepath.Glob(filepath.Join(folder, "*", "*"))
 	if len(paths) == 0 {
-		t.Skip("../shared/schemas is not there")
+		t.Fatalf("%s has no schemas", folder)
 	}
 	for _, path := range paths {
-		t.Run(strings.TrimPrefix(path, "../../shared/schemas/"), func(t *testing.T) {
+		t.Run(path[len(folder)+1:], func(t *testing.T) {
 			s, err := ddl.Load(path, expr.Portable)
 			if err != nil {
 				t.Fatal(err)
