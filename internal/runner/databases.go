@@ -70,7 +70,7 @@ func (d *databases) create(ctx context.Context, address string) error {
 	if err != nil {
 		return err
 	}
-	err = errors.New("not built yet")
+	_, err = db.Create(ctx, d.schema)
 	return errors.Join(err, db.Close())
 }
 
