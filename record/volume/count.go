@@ -261,7 +261,7 @@ func (s *shortage) remedy() bool {
 	if s.key == nil {
 		return false
 	}
-	if s.key.screened && !t.tangled && t.root == nil && s.key.hasDials() {
+	if !t.tangled && t.root == nil && slices.ContainsFunc(t.keys, func(k *key) bool { return k.screened && k.hasDials() }) {
 		t.tangled = true
 		return true
 	}
