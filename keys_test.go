@@ -118,3 +118,16 @@ func TestKeysBeyondTheSample(t *testing.T) {
 		}
 	})
 }
+
+func TestTwoRolesCanNameOneRow(t *testing.T) {
+	db := testdb.New(t, expr.SQLite)
+	summary := load(t, db, `
+CREATE TABLE countries (code text PRIMARY KEY);
+CREATE TABLE orders (id integer PRIMARY KEY, billed text NOT NULL REFERENCES countries, shipped text NOT NULL REFERENCES countries);`, `
+roles: {billing: orders.billed, shipping: orders.shipped}
+features: {billing: {code: [BR, DE]}, shipping: {code: [BR, DE]}}`)
+	if summary.Tuples.Covered != 4 {
+		t.Errorf("tuples: %+v", summary.Tuples)
+	}
+	wantRows(t, db, "SELECT billed, shipped FROM orders", "BR|BR", "BR|DE", "DE|BR", "DE|DE")
+}

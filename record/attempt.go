@@ -84,7 +84,9 @@ func (a *attempt) run() *failure {
 		return f
 	}
 	order = slices.DeleteFunc(order, func(i int) bool { return a.shared[i] })
+	before := map[*table]int{}
 	for _, i := range order {
+		before[a.table(i)] = len(a.table(i).added)
 		a.propose(i)
 	}
 	if verdict := a.solve(); verdict != solve.Valid {
@@ -92,7 +94,14 @@ func (a *attempt) run() *failure {
 	}
 	a.fixFeatures()
 	for _, i := range order {
-		if f := a.place(i); f != nil {
+		mark := len(a.b.journal)
+		f := a.place(i)
+		if f == nil {
+			continue
+		}
+		a.b.undo(mark)
+		f.twin = f.kind == keyTaken && f.holder.position >= before[f.holder.table]
+		if !f.twin || !f.holder.live() || !a.merge(i, f.holder) {
 			return f
 		}
 	}

@@ -79,6 +79,8 @@ func (a *attempt) obstacle(f *failure) *Obstacle {
 		return refuted(a.space, a.goal)
 	case f.kind == unsolved:
 		return a.conflictWithShared(forced, f.verdict)
+	case f.twin:
+		return a.twins(f)
 	case f.kind == keyTaken:
 		f.verdict = solve.Undecided
 		return a.crowded(f, nil)
@@ -125,6 +127,23 @@ func (a *attempt) crowded(f *failure, guarded *schema.ForeignKey) *Obstacle {
 	return o
 }
 
+// twins is the obstacle of a record that needs two different rows with one key.
+func (a *attempt) twins(f *failure) *Obstacle {
+	nodes := make([]bool, len(a.Tree.Nodes))
+	a.reach(f.at, nodes)
+	deciding := a.deciding(f.at, f.key.columns)
+	verdict := solve.Undecided
+	if other := slices.Index(a.rows, f.holder); other >= 0 {
+		a.reach(other, nodes)
+		deciding = append(deciding, a.deciding(other, f.key.columns)...)
+		verdict = f.verdict
+	}
+	when := slices.DeleteFunc(a.Configuration.Tuple(), func(c sat.Choice) bool {
+		return !nodes[a.Tree.Features[c.Feature].Nodes[0]] && !slices.Contains(deciding, c)
+	})
+	return &Obstacle{Cause: keyCause(a.table(f.at), f.key, verdict), when: when}
+}
+
 // reach marks the nodes of a draft row and of its parents.
 func (a *attempt) reach(i int, nodes []bool) {
 	nodes[a.draft.Rows[i].Node] = true
@@ -146,74 +165,6 @@ func keyCause(t *table, key *uniqueKey, verdict solve.Verdict) sat.Cause {
 		return sat.Cause{Kind: sat.Undecided, Text: "no free value was found for the unique key " + name, Where: key.Pos.String()}
 	}
 	return sat.Cause{Kind: sat.Blocked, Text: "another row holds the unique key " + name, Where: key.Pos.String()}
-}
-
-// deciding returns the configuration's values that bear on some columns of a draft row: those of
-// features on them, on columns that a CHECK or a link ties to them, and on the keys that lead to the row.
-func (a *attempt) deciding(i int, columns []int) sat.Tuple {
-	type cell struct{ row, column int }
-	seen := map[cell]bool{}
-	var visit func(row, column int)
-	visit = func(row, column int) {
-		if seen[cell{row, column}] {
-			return
-		}
-		seen[cell{row, column}] = true
-		t := a.table(row)
-		for _, check := range t.Checks {
-			var read []int
-			for _, ref := range check.Expr.Refs() {
-				read = append(read, ref.Index)
-			}
-			if slices.Contains(read, column) {
-				for _, c := range read {
-					visit(row, c)
-				}
-			}
-		}
-		for _, l := range a.draft.Rows[row].Links {
-			if at := slices.Index(a.key(l).Columns, t.Columns[column]); at >= 0 {
-				visit(l.Parent, a.key(l).References[at].Index)
-			}
-		}
-		for _, l := range a.below[row] {
-			if at := slices.Index(l.key.References, t.Columns[column]); at >= 0 {
-				visit(l.child, l.key.Columns[at].Index)
-			}
-		}
-	}
-	for _, column := range columns {
-		visit(i, column)
-	}
-	for _, l := range a.below[i] {
-		for _, column := range l.key.Columns {
-			seen[cell{l.child, column.Index}] = true
-		}
-	}
-	return slices.DeleteFunc(a.Configuration.Tuple(), func(c sat.Choice) bool {
-		feature := a.Tree.Features[c.Feature]
-		for at := range seen {
-			if node := a.draft.Rows[at.row].Node; slices.Contains(feature.Nodes, node) && reads(feature, node, at.column) {
-				return false
-			}
-		}
-		return true
-	})
-}
-
-// reads reports whether a feature's value depends on a column. A count depends on none.
-func reads(feature *featuremodel.Feature, node, column int) bool {
-	for _, value := range feature.Values {
-		if value.When == nil {
-			continue
-		}
-		for _, ref := range value.When.Refs() {
-			if ref.Node == node && ref.Index == column {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // absence returns the value which says that a node is not in a record, or nil if it has no feature.

@@ -38,6 +38,7 @@ type failure struct {
 	verdict solve.Verdict
 	key     *uniqueKey
 	holder  *row // the row that has the key
+	twin    bool // the attempt itself added the holder
 	fk      *schema.ForeignKey
 }
 
@@ -70,7 +71,7 @@ func (b *Builder) realise(g *goal) (*attempt, *Obstacle) {
 			return a, nil
 		}
 		b.undo(mark)
-		if f.kind == unsolved {
+		if f.kind == unsolved || f.twin {
 			searches++
 		}
 		if n == maxAttempts || b.budget <= 0 || b.err != nil || !a.learn(f, n, searches) {
@@ -105,6 +106,9 @@ func (a *attempt) learn(f *failure, attempts, searches int) bool {
 	case keyTaken:
 		if a.avoidAny(parents) {
 			return true
+		}
+		if f.twin {
+			return searches < searchAttempts
 		}
 		if a.depth > 0 && a.draft.Rows[f.at].Node == 0 {
 			return false

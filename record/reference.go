@@ -177,6 +177,9 @@ func (r *reference) valuesOf(p *row) ([]expr.Value, bool) {
 func (r *reference) hasRoom(p *row) bool {
 	var trial schema.Row
 	for _, key := range r.child.table.keys {
+		if key.reads(r.fk.Columns) && r.awaited(p) {
+			return false
+		}
 		if !key.reads(r.fk.Columns) || slices.ContainsFunc(r.later, func(fk *schema.ForeignKey) bool { return key.reads(fk.Columns) }) {
 			continue
 		}
@@ -191,6 +194,18 @@ func (r *reference) hasRoom(p *row) bool {
 		}
 	}
 	return true
+}
+
+// awaited reports whether a row that is still being drafted will point at p by the same key.
+func (r *reference) awaited(p *row) bool {
+	for _, a := range r.b.drafting {
+		for i, links := range a.below {
+			if a.rows[i] == p && slices.ContainsFunc(links, func(l link) bool { return l.key == r.fk && a.rows[l.child].draft != nil }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // set fixes the key's columns to these values if the record's rules allow.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/solve"
 )
 
 // maxCandidates bounds the rows looked at where making a new one would also do.
@@ -148,10 +149,35 @@ func (t *table) oneToOne(fk *schema.ForeignKey) bool {
 // bind shares r, and with it its parents on the tree.
 func (a *attempt) bind(i int, r *row) {
 	d := &a.draft.Rows[i]
+	if a.rows[i] == r {
+		return
+	}
 	a.rows[i], a.shared[i], d.Existing = r, true, true
-	copy(d.Values, r.values)
+	d.Values, d.Also = slices.Clone(r.values), nil
 	a.owners.claim(a.b, r)
 	for _, l := range d.Links {
 		a.bind(l.Parent, a.b.parent(r, a.key(l)))
 	}
+}
+
+// merge makes a draft row the same as one that this attempt has just added, as when an order is
+// billed and shipped to one country that had no row.
+func (a *attempt) merge(i int, r *row) bool {
+	if a.depth > 0 && a.draft.Rows[i].Node == 0 || !a.fits(i, r) || !a.canLeaveParents(i, r) ||
+		slices.ContainsFunc(a.below[i], func(l link) bool { return a.b.model.Guarded[l.key] }) {
+		return false
+	}
+	a.bind(i, r)
+	return a.solve() == solve.Valid
+}
+
+// canLeaveParents reports whether draft row i can take r's parents without parting from its siblings.
+func (a *attempt) canLeaveParents(i int, r *row) bool {
+	for _, l := range a.draft.Rows[i].Links {
+		p := a.b.parent(r, a.key(l))
+		if p != a.rows[l.Parent] && (len(a.below[l.Parent]) > 1 || !a.canLeaveParents(l.Parent, p)) {
+			return false
+		}
+	}
+	return true
 }

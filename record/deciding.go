@@ -1,0 +1,76 @@
+package record
+
+import (
+	"slices"
+
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/sat"
+)
+
+// deciding returns the configuration's values that bear on some columns of a draft row: those of
+// features on them, on columns that a CHECK or a link ties to them, and on the keys that lead to the row.
+func (a *attempt) deciding(i int, columns []int) sat.Tuple {
+	type cell struct{ row, column int }
+	seen := map[cell]bool{}
+	var visit func(row, column int)
+	visit = func(row, column int) {
+		if seen[cell{row, column}] {
+			return
+		}
+		seen[cell{row, column}] = true
+		t := a.table(row)
+		for _, check := range t.Checks {
+			var read []int
+			for _, ref := range check.Expr.Refs() {
+				read = append(read, ref.Index)
+			}
+			if slices.Contains(read, column) {
+				for _, c := range read {
+					visit(row, c)
+				}
+			}
+		}
+		for _, l := range a.draft.Rows[row].Links {
+			if at := slices.Index(a.key(l).Columns, t.Columns[column]); at >= 0 {
+				visit(l.Parent, a.key(l).References[at].Index)
+			}
+		}
+		for _, l := range a.below[row] {
+			if at := slices.Index(l.key.References, t.Columns[column]); at >= 0 {
+				visit(l.child, l.key.Columns[at].Index)
+			}
+		}
+	}
+	for _, column := range columns {
+		visit(i, column)
+	}
+	for _, l := range a.below[i] {
+		for _, column := range l.key.Columns {
+			seen[cell{l.child, column.Index}] = true
+		}
+	}
+	return slices.DeleteFunc(a.Configuration.Tuple(), func(c sat.Choice) bool {
+		feature := a.Tree.Features[c.Feature]
+		for at := range seen {
+			if node := a.draft.Rows[at.row].Node; slices.Contains(feature.Nodes, node) && reads(feature, node, at.column) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// reads reports whether a feature's value depends on a column. A count depends on none.
+func reads(feature *featuremodel.Feature, node, column int) bool {
+	for _, value := range feature.Values {
+		if value.When == nil {
+			continue
+		}
+		for _, ref := range value.When.Refs() {
+			if ref.Node == node && ref.Index == column {
+				return true
+			}
+		}
+	}
+	return false
+}
