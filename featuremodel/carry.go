@@ -89,6 +89,9 @@ func (e *embedding) apply(a anchor, n int) {
 		return
 	}
 	e.applied[once] = true
+	for p, entity := range r.pattern.nodes {
+		e.Nodes[nodes[p]].Role = e.Nodes[nodes[p]].Role || entity.role != nil
+	}
 	if r.listed != nil {
 		e.addColumn(r.listed, nodes[r.pattern.node[r.listed.on[0].id]])
 		return

@@ -59,6 +59,9 @@ type Node struct {
 	Name    string
 	Table   *schema.Table
 	Support bool // only there for constraints: none of its features is in a set
+	// Role is set where lists or constraints apply to the row because of the key that points at it.
+	// A row that is reused here must meet them, even if it already exists.
+	Role bool
 }
 
 // Edge joins two nodes along a foreign key of Child.

@@ -1,0 +1,338 @@
+-- twdb: test data for sqlite
+-- seed: 1
+-- coverage: 659 of 659 valid 2-way tuples planned, in 45 records (lower bound 45)
+-- statements: split
+-- load with: sqlite3 -bail DATABASE < FILE
+
+PRAGMA foreign_keys = ON;
+BEGIN IMMEDIATE;
+
+-- twdb: customers
+INSERT INTO "customers" ("id", "kind", "name", "email", "created_at") VALUES
+  (1, 'private', 'Wilber Bartoletti', 'wilber.bartoletti1@example.org', '2021-10-16 08:10:04'),
+  (2, 'business', 'Chanelle Batz', 'chanelle.batz2@example.net', '2021-01-27 09:43:09'),
+  (3, 'business', 'Tyrell Zulauf', 'tyrell.zulauf3@example.com', '2022-03-25 11:02:07'),
+  (4, 'private', 'Lesley Considine', 'lesley.considine4@example.com', '2022-09-04 21:54:33'),
+  (5, 'business', 'Ignacio Goyette', 'ignacio.goyette5@example.com', '2023-10-28 16:47:00'),
+  (6, 'private', 'Tiffany DuBuque', 'tiffany.dubuque6@example.org', '2021-06-24 22:14:35'),
+  (7, 'private', 'Zackary Gislason', 'zackary.gislason7@example.com', '2021-01-07 22:23:32'),
+  (8, 'private', 'Mitchel McLaughlin', 'mitchel.mclaughlin8@example.com', '2023-01-15 03:28:14'),
+  (9, 'business', 'Kaylie Skiles', 'kaylie.skiles9@example.net', '2023-04-01 07:08:23'),
+  (10, 'private', 'Sven Grimes', 'sven.grimes10@example.org', '2023-01-20 11:17:47'),
+  (11, 'business', 'Angus Metz', 'angus.metz11@example.org', '2022-07-18 12:45:57'),
+  (12, 'private', 'Mariana Bernhard', 'mariana.bernhard12@example.com', '2023-03-19 00:29:18'),
+  (13, 'private', 'Aleen Schimmel', 'aleen.schimmel13@example.com', '2021-04-28 07:01:26'),
+  (14, 'private', 'Brandi Waters', 'brandi.waters14@example.org', '2022-02-16 19:17:56'),
+  (15, 'business', 'Sammie Predovic', 'sammie.predovic15@example.com', '2021-02-27 16:42:20'),
+  (16, 'business', 'Deion Glover', 'deion.glover16@example.org', '2021-03-14 02:44:15'),
+  (17, 'business', 'Maiya Waelchi', 'maiya.waelchi17@example.net', '2021-09-15 03:04:52'),
+  (18, 'private', 'Judson Wisoky', 'judson.wisoky18@example.org', '2023-03-13 00:53:00'),
+  (19, 'private', 'Muriel Terry', 'muriel.terry19@example.org', '2022-09-15 17:08:14'),
+  (20, 'private', 'Nikita Schaden', 'nikita.schaden20@example.com', '2021-01-12 01:49:00'),
+  (21, 'business', 'Preston Friesen', 'preston.friesen21@example.com', '2021-01-18 18:54:47'),
+  (22, 'business', 'Joannie Tromp', 'joannie.tromp22@example.org', '2022-12-17 18:40:37'),
+  (23, 'business', 'Adaline King', 'adaline.king23@example.net', '2023-07-19 19:43:33'),
+  (24, 'business', 'Jalon Dickinson', 'jalon.dickinson24@example.net', '2021-02-10 16:17:37'),
+  (25, 'private', 'Juwan Kub', 'juwan.kub25@example.com', '2023-10-18 15:06:08'),
+  (26, 'business', 'Steve Grimes', 'steve.grimes26@example.org', '2023-05-17 02:29:28'),
+  (27, 'private', 'Darron Schimmel', 'darron.schimmel27@example.net', '2021-01-25 04:13:46'),
+  (28, 'private', 'Kailey Jerde', 'kailey.jerde28@example.com', '2022-12-07 14:42:52'),
+  (29, 'business', 'Alejandra Bosco', 'alejandra.bosco29@example.com', '2021-04-08 14:54:55'),
+  (30, 'business', 'Donnell Hyatt', 'donnell.hyatt30@example.com', '2023-04-10 18:49:10'),
+  (31, 'private', 'Carlos Rosenbaum', 'carlos.rosenbaum31@example.net', '2022-06-04 00:45:43'),
+  (32, 'private', 'Kayli Hodkiewicz', 'kayli.hodkiewicz32@example.org', '2023-05-29 15:47:45'),
+  (33, 'private', 'Reilly Wuckert', 'reilly.wuckert33@example.net', '2022-05-11 17:00:06'),
+  (34, 'business', 'Destiny Kessler', 'destiny.kessler34@example.net', '2021-08-05 20:32:02'),
+  (35, 'business', 'Donavon Christiansen', 'donavon.christiansen35@example.net', '2023-09-13 09:01:59'),
+  (36, 'business', 'Terrell Smith', 'terrell.smith36@example.org', '2021-10-04 21:37:30'),
+  (37, 'business', 'Chanel Roberts', 'chanel.roberts37@example.org', '2021-11-27 02:19:51'),
+  (38, 'private', 'Jameson Wilderman', 'jameson.wilderman38@example.org', '2021-09-12 03:49:21'),
+  (39, 'business', 'Morgan McKenzie', 'morgan.mckenzie39@example.net', '2022-08-10 14:26:30'),
+  (40, 'business', 'Everett Hickle', 'everett.hickle40@example.org', '2021-05-13 13:09:22'),
+  (41, 'private', 'Elizabeth McClure', 'elizabeth.mcclure41@example.org', '2023-08-26 08:08:26'),
+  (42, 'private', 'Hortense Hagenes', 'hortense.hagenes42@example.net', '2021-05-13 01:12:08'),
+  (43, 'private', 'Alanna Casper', 'alanna.casper43@example.org', '2023-01-27 16:09:37'),
+  (44, 'business', 'Letitia Predovic', 'letitia.predovic44@example.net', '2023-07-01 10:59:33'),
+  (45, 'business', 'Olin Franecki', 'olin.franecki45@example.net', '2023-03-08 05:34:14');
+UPDATE "customers" SET "phone" = '460-555-3818' WHERE "id" = 1;
+UPDATE "customers" SET "phone" = '980-555-2544' WHERE "id" = 2;
+UPDATE "customers" SET "phone" = '758-555-4600' WHERE "id" = 3;
+UPDATE "customers" SET "phone" = '305-555-7581' WHERE "id" = 4;
+UPDATE "customers" SET "phone" = '676-555-3792' WHERE "id" = 5;
+UPDATE "customers" SET "phone" = '300-555-8073' WHERE "id" = 6;
+UPDATE "customers" SET "phone" = '348-555-2287' WHERE "id" = 7;
+UPDATE "customers" SET "phone" = '232-555-1409' WHERE "id" = 8;
+UPDATE "customers" SET "phone" = '645-555-2888' WHERE "id" = 9;
+UPDATE "customers" SET "phone" = '566-555-6236' WHERE "id" = 10;
+UPDATE "customers" SET "phone" = '906-555-1339' WHERE "id" = 11;
+UPDATE "customers" SET "phone" = '108-555-3281' WHERE "id" = 12;
+UPDATE "customers" SET "phone" = '563-555-3245' WHERE "id" = 13;
+UPDATE "customers" SET "phone" = '578-555-8596' WHERE "id" = 14;
+UPDATE "customers" SET "phone" = '438-555-1337' WHERE "id" = 15;
+UPDATE "customers" SET "phone" = '722-555-1745' WHERE "id" = 16;
+UPDATE "customers" SET "phone" = '049-555-7744' WHERE "id" = 17;
+UPDATE "customers" SET "phone" = '815-555-8513' WHERE "id" = 18;
+UPDATE "customers" SET "phone" = '245-555-5964' WHERE "id" = 19;
+UPDATE "customers" SET "phone" = '388-555-9037' WHERE "id" = 20;
+UPDATE "customers" SET "phone" = '001-555-3052' WHERE "id" = 21;
+UPDATE "customers" SET "phone" = '453-555-1526' WHERE "id" = 22;
+UPDATE "customers" SET "phone" = '623-555-0086' WHERE "id" = 23;
+UPDATE "customers" SET "phone" = '294-555-1913' WHERE "id" = 24;
+UPDATE "customers" SET "phone" = '440-555-2459' WHERE "id" = 25;
+UPDATE "customers" SET "phone" = '074-555-8105' WHERE "id" = 26;
+UPDATE "customers" SET "phone" = '769-555-4596' WHERE "id" = 27;
+UPDATE "customers" SET "phone" = '589-555-9841' WHERE "id" = 28;
+UPDATE "customers" SET "phone" = '016-555-1955' WHERE "id" = 29;
+UPDATE "customers" SET "phone" = '117-555-5774' WHERE "id" = 30;
+UPDATE "customers" SET "phone" = '815-555-3867' WHERE "id" = 31;
+UPDATE "customers" SET "phone" = '074-555-3534' WHERE "id" = 32;
+UPDATE "customers" SET "phone" = '282-555-0306' WHERE "id" = 33;
+UPDATE "customers" SET "phone" = '827-555-7540' WHERE "id" = 34;
+UPDATE "customers" SET "phone" = '406-555-8259' WHERE "id" = 35;
+UPDATE "customers" SET "phone" = '112-555-7826' WHERE "id" = 36;
+UPDATE "customers" SET "phone" = '028-555-2201' WHERE "id" = 37;
+UPDATE "customers" SET "phone" = '588-555-0919' WHERE "id" = 38;
+UPDATE "customers" SET "phone" = '995-555-8592' WHERE "id" = 39;
+UPDATE "customers" SET "phone" = '984-555-8123' WHERE "id" = 40;
+UPDATE "customers" SET "phone" = '570-555-3756' WHERE "id" = 41;
+UPDATE "customers" SET "phone" = '098-555-9406' WHERE "id" = 42;
+UPDATE "customers" SET "phone" = '860-555-6752' WHERE "id" = 43;
+UPDATE "customers" SET "phone" = '668-555-2160' WHERE "id" = 44;
+UPDATE "customers" SET "phone" = '944-555-9876' WHERE "id" = 45;
+
+-- twdb: declarations
+INSERT INTO "declarations" ("id", "customer_id", "category", "direction", "country", "currency", "declared_on", "cleared_on", "amount", "exchange_rate") VALUES
+  (1, 1, 'provisional', 'I', 'IN', 'NOK', '2021-09-19', '2021-09-21', 948.63, 7.3100),
+  (2, 2, 'full', 'E', 'JP', 'GBP', '2021-12-04', '2021-12-19', 616.80, 2.3000),
+  (3, 3, 'correction', 'I', 'GB', 'EUR', '2023-04-06', '2023-04-09', 858.96, 6.6700),
+  (4, 4, 'transit', 'E', 'TR', 'GBP', '2022-01-09', '2022-01-10', 321.71, 3.4100),
+  (5, 5, 'simplified', 'E', 'GB', 'NOK', '2023-07-10', '2023-10-03', 360.78, 1.0100),
+  (6, 6, 'transit', 'I', 'DE', 'USD', '2021-09-14', '2021-09-20', 177.35, 5.3400),
+  (7, 7, 'correction', 'I', 'CN', 'CNY', '2023-07-06', '2023-08-05', 626.77, 1.7200),
+  (8, 8, 'full', 'E', 'TR', 'CNY', '2022-03-21', '2022-04-24', 616.25, 1.2300),
+  (9, 9, 'provisional', 'E', 'BR', 'CNY', '2024-01-18', '2024-01-21', 732.09, 6.0600),
+  (10, 10, 'simplified', 'E', 'CN', 'EUR', '2022-05-25', '2022-06-05', 412.67, 3.5100),
+  (11, 11, 'full', 'I', 'SE', 'EUR', '2021-08-18', '2021-09-24', 482.44, 4.6800),
+  (12, 12, 'transit', 'E', 'US', 'USD', '2022-12-19', '2023-03-02', 475.94, 6.2800),
+  (13, 13, 'simplified', 'I', 'JP', 'USD', '2022-10-20', '2022-12-13', 75.00, 9.9600),
+  (14, 14, 'correction', 'E', 'SE', 'NOK', '2021-08-08', '2021-09-17', 353.34, 9.9200),
+  (15, 15, 'transit', 'I', 'IN', 'GBP', '2021-12-27', '2022-01-18', 431.25, 1.0700),
+  (16, 16, 'provisional', 'I', 'DE', 'EUR', '2021-08-08', '2021-08-25', 391.73, 2.8700),
+  (17, 17, 'full', 'I', 'US', 'NOK', '2022-03-08', '2022-03-12', 275.23, 2.1800),
+  (18, 18, 'provisional', 'I', 'CN', 'GBP', '2022-06-25', '2022-06-26', 596.90, 2.8000),
+  (19, 19, 'simplified', 'I', 'BR', 'USD', '2022-10-08', '2022-12-03', 917.19, 4.0900),
+  (20, 20, 'full', 'E', 'IN', 'EUR', '2023-09-09', '2023-09-12', 317.24, 8.8200),
+  (21, 21, 'transit', 'I', 'JP', 'NOK', '2021-03-24', '2021-04-05', 211.19, 3.6600),
+  (22, 22, 'simplified', 'I', 'IN', 'CNY', '2023-03-17', '2023-03-23', 141.46, 8.3500),
+  (23, 23, 'correction', 'E', 'BR', 'GBP', '2020-12-20', '2021-03-17', 911.55, 0.2900),
+  (24, 24, 'provisional', 'I', 'GB', 'USD', '2022-09-07', '2022-10-17', 71.99, 3.7000),
+  (25, 25, 'provisional', 'I', 'JP', 'EUR', '2021-03-25', '2021-04-28', 530.19, 3.4500),
+  (26, 26, 'simplified', 'I', 'TR', 'NOK', '2021-05-10', '2021-05-11', 578.81, 6.9100),
+  (27, 27, 'full', 'I', 'GB', 'GBP', '2022-06-08', '2022-06-18', 767.47, 3.1000),
+  (28, 28, 'correction', 'E', 'DE', 'NOK', '2021-10-31', '2021-11-02', 425.77, 3.8500),
+  (29, 29, 'provisional', 'E', 'US', 'CNY', '2022-06-09', '2022-06-30', 829.52, 1.2500),
+  (30, 30, 'correction', 'E', 'TR', 'EUR', '2020-12-30', '2021-03-09', 79.55, 8.5500),
+  (31, 31, 'simplified', 'E', 'US', 'GBP', '2023-11-15', '2023-12-08', 662.50, 3.7400),
+  (32, 32, 'provisional', 'I', 'SE', 'CNY', '2022-08-13', '2022-10-02', 466.46, 1.9900),
+  (33, 33, 'transit', 'I', 'CN', 'NOK', '2022-07-16', '2022-07-18', 525.23, 5.6600),
+  (34, 34, 'correction', 'E', 'JP', 'CNY', '2021-11-05', '2021-11-27', 507.86, 3.1200),
+  (35, 35, 'full', 'I', 'CN', 'USD', '2022-01-10', '2022-02-13', 201.13, 1.0300),
+  (36, 36, 'full', 'E', 'DE', 'CNY', '2023-09-21', '2023-11-03', 134.75, 7.8100),
+  (37, 37, 'simplified', 'E', 'SE', 'USD', '2021-07-27', '2021-09-01', 745.77, 1.2100),
+  (38, 38, 'provisional', 'I', 'TR', 'USD', '2023-03-21', '2023-03-31', 81.78, 0.9400),
+  (39, 39, 'transit', 'I', 'SE', 'GBP', '2023-06-10', '2023-07-08', 293.36, 3.6200),
+  (40, 40, 'transit', 'E', 'BR', 'EUR', '2022-03-19', '2022-03-25', 464.61, 2.1500),
+  (41, 41, 'full', 'E', 'BR', 'NOK', '2022-08-13', '2022-08-15', 390.09, 8.7100),
+  (42, 42, 'transit', 'I', 'GB', 'CNY', '2021-10-08', '2021-10-11', 660.80, 8.9000),
+  (43, 43, 'simplified', 'I', 'DE', 'GBP', '2021-08-09', '2021-11-01', 871.06, 5.6700),
+  (44, 44, 'correction', 'E', 'IN', 'USD', '2021-10-21', '2021-10-21', 432.27, 1.5300),
+  (45, 45, 'correction', 'E', 'US', 'EUR', '2022-11-23', '2022-11-24', 23.39, 5.2300);
+
+-- twdb: items
+INSERT INTO "items" ("id", "declaration_id", "code", "quantity", "net_weight", "gross_weight", "statistical_value") VALUES
+  (1, 1, '04061000', 14, 90, 56, 20.41),
+  (2, 2, '22042100', 13, 126, 75, 84.70),
+  (3, 3, '87038000', 3, 0, 10, 38.29),
+  (4, 4, '87038000', 10, 42, 13, 64.85),
+  (5, 5, '61091000', 17, 1742, 77, 45.76),
+  (6, 6, '61091000', 5, 1738, 57, 33.60),
+  (7, 7, '22042100', 5, 52, 8, 71.49),
+  (8, 8, '04061000', 5, 1973, 52, 17.91),
+  (9, 9, '87038000', 13, 0, 59, 46.52),
+  (10, 10, '04061000', 6, 186, 53, 91.86),
+  (11, 11, '61091000', 15, 0, 42, 42.95),
+  (12, 12, '04061000', 7, 187, 75, 95.47),
+  (13, 13, '87038000', 6, 98, 42, 22.64),
+  (14, 14, '87038000', 17, 123, 94, 70.64),
+  (15, 15, '22042100', 10, 0, 63, 15.71),
+  (16, 16, '04061000', 17, 126, 26, 72.24),
+  (17, 17, '61091000', 15, 10, 29, 40.19),
+  (18, 18, '61091000', 12, 0, 99, 31.88),
+  (19, 19, '22042100', 19, 3, 39, 23.37),
+  (20, 20, '87038000', 14, 1759, 57, 95.58),
+  (21, 21, '04061000', 8, 0, 5, 29.76),
+  (22, 22, '61091000', 6, 100, 8, 68.44),
+  (23, 23, '61091000', 10, 1958, 14, 30.66),
+  (24, 24, '22042100', 20, 148, 86, 81.41),
+  (25, 25, '22042100', 14, 1990, 32, 7.45),
+  (26, 26, '22042100', 20, 0, 18, 87.22),
+  (27, 27, '04061000', 18, 45, 64, 99.02),
+  (28, 28, '04061000', 13, 77, 95, 59.26),
+  (29, 29, '87038000', 4, 0, 66, 97.64),
+  (30, 30, '61091000', 20, 84, 24, 64.77),
+  (31, 31, '22042100', 19, 1182, 45, 37.58),
+  (32, 32, '87038000', 1, 1576, 7, 12.66),
+  (33, 33, '87038000', 12, 0, 31, 42.44),
+  (34, 34, '61091000', 20, 33, 20, 35.92),
+  (35, 35, '61091000', 8, 1155, 68, 27.36),
+  (36, 36, '22042100', 14, 0, 89, 36.27),
+  (37, 37, '04061000', 13, 0, 66, 23.04),
+  (38, 38, '61091000', 6, 161, 17, 36.50),
+  (39, 39, '22042100', 18, 7, 35, 46.02),
+  (40, 40, '04061000', 13, 31, 20, 55.12),
+  (41, 41, '87038000', 20, 115, 14, 53.94),
+  (42, 42, '22042100', 7, 137, 55, 97.72),
+  (43, 43, '87038000', 16, 0, 13, 18.77),
+  (44, 44, '87038000', 15, 1887, 64, 37.47),
+  (45, 45, '22042100', 16, 49, 17, 19.41);
+UPDATE "items" SET "description" = 'Watch the colorful weekend with the street.' WHERE "id" = 1;
+UPDATE "items" SET "description" = 'Reassure the uptight product with the egg.' WHERE "id" = 2;
+UPDATE "items" SET "description" = 'Carry the courageous job with the bottle.' WHERE "id" = 3;
+UPDATE "items" SET "description" = 'Interest the expensive issue after the towel.' WHERE "id" = 4;
+UPDATE "items" SET "description" = 'Tickle the tame phone for the smile.' WHERE "id" = 5;
+UPDATE "items" SET "description" = 'Untie the wandering boy from the class.' WHERE "id" = 6;
+UPDATE "items" SET "description" = 'Specify the inexpensive hospital after the elephant.' WHERE "id" = 7;
+UPDATE "items" SET "description" = 'Warm the fine scooter with the shock.' WHERE "id" = 8;
+UPDATE "items" SET "description" = 'Wrap the white garden near the cat.' WHERE "id" = 9;
+UPDATE "items" SET "description" = 'Grip the difficult hotel after the camp.' WHERE "id" = 10;
+UPDATE "items" SET "description" = 'Knock the condemned tax without the week.' WHERE "id" = 11;
+UPDATE "items" SET "description" = 'Wash the clever ocean without the scooter.' WHERE "id" = 12;
+UPDATE "items" SET "description" = 'Collect the helpful purse without the accident.' WHERE "id" = 13;
+UPDATE "items" SET "description" = 'Acknowledge the itchy candy from the chest.' WHERE "id" = 14;
+UPDATE "items" SET "description" = 'Crack the long engine near the station.' WHERE "id" = 15;
+UPDATE "items" SET "description" = 'Strike the stormy week before the mile.' WHERE "id" = 16;
+UPDATE "items" SET "description" = 'Swallow the evil motor after the child.' WHERE "id" = 17;
+UPDATE "items" SET "description" = 'Unload the lonely dog for the beach.' WHERE "id" = 18;
+UPDATE "items" SET "description" = 'Comfort the super plan from the bill.' WHERE "id" = 19;
+UPDATE "items" SET "description" = 'Order the poor lady before the tomatoes.' WHERE "id" = 20;
+UPDATE "items" SET "description" = 'Enlist the quizzical effect without the child.' WHERE "id" = 21;
+UPDATE "items" SET "description" = 'Describe the black star after the brother.' WHERE "id" = 22;
+UPDATE "items" SET "description" = 'Slap the cheerful journey near the elephant.' WHERE "id" = 23;
+UPDATE "items" SET "description" = 'Dunk the adventurous actor without the day.' WHERE "id" = 24;
+UPDATE "items" SET "description" = 'Wrap the lonely minute from the bell.' WHERE "id" = 25;
+UPDATE "items" SET "description" = 'Carry the embarrassed sock with the girl.' WHERE "id" = 26;
+UPDATE "items" SET "description" = 'Wake the exciting driver without the baby.' WHERE "id" = 27;
+UPDATE "items" SET "description" = 'Lay the dangerous gate before the foot.' WHERE "id" = 28;
+UPDATE "items" SET "description" = 'Reassure the long finger with the book.' WHERE "id" = 29;
+UPDATE "items" SET "description" = 'Handle the elated office without the tomatoes.' WHERE "id" = 30;
+UPDATE "items" SET "description" = 'Encourage the vast bell before the girl.' WHERE "id" = 31;
+UPDATE "items" SET "description" = 'Answer the uptight kilometer for the bottle.' WHERE "id" = 32;
+UPDATE "items" SET "description" = 'Page the tender picture without the apple.' WHERE "id" = 33;
+UPDATE "items" SET "description" = 'Massage the frail model from the road.' WHERE "id" = 34;
+UPDATE "items" SET "description" = 'Accept the gorgeous gun without the husband.' WHERE "id" = 35;
+UPDATE "items" SET "description" = 'Smell the creepy accident near the neck.' WHERE "id" = 36;
+UPDATE "items" SET "description" = 'Vacate the ugly grade near the noun.' WHERE "id" = 37;
+UPDATE "items" SET "description" = 'Repel the innocent bag from the sock.' WHERE "id" = 38;
+UPDATE "items" SET "description" = 'Irritate the lingering brother near the nation.' WHERE "id" = 39;
+UPDATE "items" SET "description" = 'Widen the tasty job after the city.' WHERE "id" = 40;
+UPDATE "items" SET "description" = 'Puzzle the clumsy teacher for the town.' WHERE "id" = 41;
+UPDATE "items" SET "description" = 'Remind the tense pound from the bell.' WHERE "id" = 42;
+UPDATE "items" SET "description" = 'Tighten the gorgeous apple without the box.' WHERE "id" = 43;
+UPDATE "items" SET "description" = 'Imitate the ugly car from the cousin.' WHERE "id" = 44;
+UPDATE "items" SET "description" = 'Brush the frail cup after the apple.' WHERE "id" = 45;
+
+-- twdb: taxes
+INSERT INTO "taxes" ("id", "item_id", "code", "country_group", "rate", "amount") VALUES
+  (1, 1, 'levy', 'EEA', 0.2800, 733.07),
+  (2, 2, 'vat', 'other', 0.8400, 97.25),
+  (3, 3, 'duty', 'FTA', 0.9900, 47.96),
+  (4, 4, 'duty', 'GSP', 0.3600, 125.94),
+  (5, 5, 'vat', 'GSP', 0.0800, 27.33),
+  (6, 6, 'levy', 'FTA', 0.6400, 569.56),
+  (7, 7, 'levy', 'GSP', 0.9300, 226.67),
+  (8, 8, 'excise', 'EEA', 0.9400, 840.71),
+  (9, 9, 'vat', 'other', 0.4300, 227.55),
+  (10, 10, 'duty', 'FTA', 0.6900, 876.80),
+  (11, 11, 'excise', 'other', 0.3200, 652.65),
+  (12, 12, 'vat', 'other', 0.7200, 438.45),
+  (13, 13, 'excise', 'GSP', 0.7500, 48.90),
+  (14, 14, 'vat', 'EEA', 0.1700, 414.58),
+  (15, 15, 'excise', 'FTA', 0.4900, 705.74),
+  (16, 16, 'vat', 'GSP', 1.0000, 401.42),
+  (17, 17, 'levy', 'FTA', 0.4500, 767.38),
+  (18, 18, 'duty', 'EEA', 0.0700, 687.73),
+  (19, 19, 'levy', 'EEA', 0.1500, 879.27),
+  (20, 20, 'duty', 'GSP', 0.7000, 574.75),
+  (21, 21, 'levy', 'EEA', 0.1000, 734.27),
+  (22, 22, 'levy', 'other', 0.6800, 536.07),
+  (23, 23, 'excise', 'GSP', 0.3600, 435.05),
+  (24, 24, 'excise', 'FTA', 0.9700, 655.78),
+  (25, 25, 'duty', 'other', 0.8200, 899.46),
+  (26, 26, 'levy', 'FTA', 0.9500, 218.05),
+  (27, 27, 'levy', 'other', 0.4800, 745.18),
+  (28, 28, 'duty', 'EEA', 0.7000, 388.01),
+  (29, 29, 'duty', 'EEA', 0.1500, 903.81),
+  (30, 30, 'levy', 'EEA', 0.7300, 792.57),
+  (31, 31, 'excise', 'GSP', 0.3500, 91.78),
+  (32, 32, 'levy', 'FTA', 0.5200, 670.19),
+  (33, 33, 'excise', 'other', 0.0300, 202.39),
+  (34, 34, 'vat', 'FTA', 0.6900, 315.20),
+  (35, 35, 'vat', 'EEA', 0.9400, 498.76),
+  (36, 36, 'excise', 'GSP', 0.4100, 280.54),
+  (37, 37, 'duty', 'FTA', 0.7800, 693.04),
+  (38, 38, 'vat', 'other', 0.7100, 748.85),
+  (39, 39, 'vat', 'GSP', 0.2200, 185.59),
+  (40, 40, 'duty', 'GSP', 0.0200, 896.42),
+  (41, 41, 'excise', 'FTA', 0.7600, 739.42),
+  (42, 42, 'vat', 'EEA', 0.9800, 164.82),
+  (43, 43, 'vat', 'other', 0.1000, 218.66),
+  (44, 44, 'vat', 'FTA', 0.3900, 381.04),
+  (45, 45, 'excise', 'other', 0.2300, 599.44);
+UPDATE "taxes" SET "note" = 'Unlock the white pool from the egg.' WHERE "id" = 1;
+UPDATE "taxes" SET "note" = 'Videotape the terrible uncle without the onion.' WHERE "id" = 2;
+UPDATE "taxes" SET "note" = 'Watch the gifted judge without the card.' WHERE "id" = 3;
+UPDATE "taxes" SET "note" = 'Order the puzzled ball before the street.' WHERE "id" = 4;
+UPDATE "taxes" SET "note" = 'Key the embarrassed daughter for the election.' WHERE "id" = 5;
+UPDATE "taxes" SET "note" = 'Switch the rich grandmother for the product.' WHERE "id" = 6;
+UPDATE "taxes" SET "note" = 'Poison the zealous tour for the job.' WHERE "id" = 7;
+UPDATE "taxes" SET "note" = 'Change the joyous apple near the pound.' WHERE "id" = 8;
+UPDATE "taxes" SET "note" = 'Puzzle the stormy face for the handle.' WHERE "id" = 9;
+UPDATE "taxes" SET "note" = 'Widen the victorious camp near the book.' WHERE "id" = 10;
+UPDATE "taxes" SET "note" = 'Tighten the wide cloud before the minute.' WHERE "id" = 11;
+UPDATE "taxes" SET "note" = 'Distinguish the dangerous boat for the teacher.' WHERE "id" = 12;
+UPDATE "taxes" SET "note" = 'Switch the jealous egg before the newspaper.' WHERE "id" = 13;
+UPDATE "taxes" SET "note" = 'Repel the evil ring from the meal.' WHERE "id" = 14;
+UPDATE "taxes" SET "note" = 'Lower the difficult task after the motor.' WHERE "id" = 15;
+UPDATE "taxes" SET "note" = 'Bend the auspicious mirror without the orange.' WHERE "id" = 16;
+UPDATE "taxes" SET "note" = 'Ask the outrageous yard without the chair.' WHERE "id" = 17;
+UPDATE "taxes" SET "note" = 'Wrack the amused apartment without the plant.' WHERE "id" = 18;
+UPDATE "taxes" SET "note" = 'Puzzle the puzzled year before the toilet.' WHERE "id" = 19;
+UPDATE "taxes" SET "note" = 'Run the fancy bottle from the article.' WHERE "id" = 20;
+UPDATE "taxes" SET "note" = 'Carry the confusing grandfather from the steak.' WHERE "id" = 21;
+UPDATE "taxes" SET "note" = 'Beat the dark card for the week.' WHERE "id" = 22;
+UPDATE "taxes" SET "note" = 'Bend the brown yard near the king.' WHERE "id" = 23;
+UPDATE "taxes" SET "note" = 'Forgive the cautious shop after the seed.' WHERE "id" = 24;
+UPDATE "taxes" SET "note" = 'Kiss the long nation with the bottle.' WHERE "id" = 25;
+UPDATE "taxes" SET "note" = 'Embarrass the annoying toilet from the neck.' WHERE "id" = 26;
+UPDATE "taxes" SET "note" = 'Crack the vast daughter for the week.' WHERE "id" = 27;
+UPDATE "taxes" SET "note" = 'Lean the helpful chair near the desk.' WHERE "id" = 28;
+UPDATE "taxes" SET "note" = 'Videotape the unusual bag from the mother.' WHERE "id" = 29;
+UPDATE "taxes" SET "note" = 'Spell the perfect adult after the noun.' WHERE "id" = 30;
+UPDATE "taxes" SET "note" = 'Clean the talented brother before the spot.' WHERE "id" = 31;
+UPDATE "taxes" SET "note" = 'Promise the inexpensive valley with the light.' WHERE "id" = 32;
+UPDATE "taxes" SET "note" = 'Distinguish the funny path with the country.' WHERE "id" = 33;
+UPDATE "taxes" SET "note" = 'Run the panicked bill for the artist.' WHERE "id" = 34;
+UPDATE "taxes" SET "note" = 'Upgrade the modern picture after the card.' WHERE "id" = 35;
+UPDATE "taxes" SET "note" = 'Convert the plain face with the table.' WHERE "id" = 36;
+UPDATE "taxes" SET "note" = 'Pierce the stupid page with the sister.' WHERE "id" = 37;
+UPDATE "taxes" SET "note" = 'Raise the upset husband for the crowd.' WHERE "id" = 38;
+UPDATE "taxes" SET "note" = 'Tweak the green engine without the chapter.' WHERE "id" = 39;
+UPDATE "taxes" SET "note" = 'Describe the varied plant for the child.' WHERE "id" = 40;
+UPDATE "taxes" SET "note" = 'Handle the lemony station with the car.' WHERE "id" = 41;
+UPDATE "taxes" SET "note" = 'Teach the fierce captain from the tomatoes.' WHERE "id" = 42;
+UPDATE "taxes" SET "note" = 'Finish the dizzying house after the pool.' WHERE "id" = 43;
+UPDATE "taxes" SET "note" = 'Embrace the lingering class for the scooter.' WHERE "id" = 44;
+UPDATE "taxes" SET "note" = 'Petrify the thoughtful lake after the actor.' WHERE "id" = 45;
+
+-- twdb: end
+COMMIT;
