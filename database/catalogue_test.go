@@ -26,7 +26,8 @@ func outline(s *schema.Schema) []string {
 		add("bookkeeping=%t norollback=%t inherited=%t", t.Bookkeeping, t.NoRollback, t.Inherited)
 		for _, c := range t.Columns {
 			add("column %d %s %s notnull=%t default=%t generated=%t counter=%t always=%t onupdate=%t", c.Index, c.Name, outlineType(c.Type),
-				c.NotNull, c.Default != nil, c.Generated != nil, c.AutoIncrement, c.IdentityAlways, c.OnUpdate)
+				c.NotNull, c.Default != nil && c.Type.Family != expr.BytesType, /* MySQL drops the default of a BLOB */
+				c.Generated != nil, c.AutoIncrement, c.IdentityAlways, c.OnUpdate)
 		}
 		for _, k := range t.Keys {
 			add("key %v primary=%t plain=%t nulls=%t deferrable=%t", k.Columns(), k.Primary, k.Plain(), k.NullsNotDistinct, k.Deferrable)
@@ -126,6 +127,10 @@ func agreeOnFolder(t *testing.T, root string) {
 			})
 		}
 	}
+}
+
+func TestCatalogueAgreesWithFiles(t *testing.T) {
+	agreeOnFolder(t, filepath.Join("testdata", "schemas"))
 }
 
 func TestCatalogueAgreesWithRealSchemas(t *testing.T) {

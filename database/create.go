@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-sql-driver/mysql"
+
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/sqlgen"
@@ -15,6 +17,7 @@ import (
 // creator is how an engine runs a schema's statements, and takes them back.
 type creator struct {
 	settings []string
+	dropping []string // further settings for undoing
 	// batched reports whether a statement may share a transaction with its neighbours. Runs of
 	// INSERTs do, so that deferred constraints are met and commits are few.
 	batched func(schema.Statement) bool
@@ -35,7 +38,8 @@ var creators = [...]creator{
 			ORDER BY rootpage > 0`,
 	},
 	expr.MySQL: {
-		settings: []string{"SET SESSION sql_mode = 'STRICT_TRANS_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION', foreign_key_checks = 0"},
+		settings: []string{"SET SESSION sql_mode = 'STRICT_TRANS_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION'"},
+		dropping: []string{sqlgen.SuspendMySQL},
 		batched:  changesRows,
 		inventory: `SELECT CASE table_type WHEN 'VIEW' THEN 'view' WHEN 'SEQUENCE' THEN 'sequence' ELSE 'table' END, table_name, ''
 			FROM information_schema.tables WHERE table_schema = DATABASE()
@@ -98,12 +102,12 @@ func (db *DB) Create(ctx context.Context, s *schema.Schema) (undo func(context.C
 }
 
 // creating returns a session with the settings under which schemas are written.
-func (db *DB) creating(ctx context.Context) (session, error) {
+func (db *DB) creating(ctx context.Context, more ...string) (session, error) {
 	s, err := db.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := execAll(ctx, s, creators[db.dialect].settings...); err != nil {
+	if err := execAll(ctx, s, slices.Concat(creators[db.dialect].settings, more)...); err != nil {
 		s.close()
 		return nil, err
 	}
@@ -159,11 +163,34 @@ func runStatement(ctx context.Context, s session, statement schema.Statement) er
 		_, err := pg.conn.CopyFrom(ctx, strings.NewReader(statement.CopyData), statement.SQL)
 		return explain(ctx, err)
 	}
-	return s.exec(ctx, statement.SQL)
+	err := s.exec(ctx, statement.SQL)
+	for sql, tried := statement.SQL, map[string]bool{"": true}; ; {
+		name := unknownCollation(err)
+		if tried[name] {
+			return err
+		}
+		tried[name], sql = true, strings.ReplaceAll(sql, name, twinCollations.Replace(name))
+		err = s.exec(ctx, sql)
+	}
+}
+
+// twinCollations pairs the default collations of MySQL and MariaDB, which each lacks and has the like
+// of. Dumps name them whether or not anyone chose them.
+var twinCollations = strings.NewReplacer(
+	"_0900_bin", "_nopad_bin", "_0900_", "_uca1400_nopad_", "_uca1400_nopad_", "_0900_",
+	"mb3_uca1400_ai_ci", "mb3_unicode_ci", "_uca1400_", "_0900_")
+
+// unknownCollation returns the name of the collation that MySQL says it lacks, if that is the error.
+func unknownCollation(err error) string {
+	if e, ok := errors.AsType[*mysql.MySQLError](err); ok && e.Number == 1273 {
+		_, name, _ := strings.Cut(strings.TrimSuffix(e.Message, "'"), "'")
+		return name
+	}
+	return ""
 }
 
 func (db *DB) drop(ctx context.Context, objects []object) error {
-	s, err := db.creating(ctx)
+	s, err := db.creating(ctx, creators[db.dialect].dropping...)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,8 @@
 package schema
 
 import (
+	"errors"
+
 	"github.com/twdb/twdb/internal/diag"
 	"github.com/twdb/twdb/schema/expr"
 )
@@ -31,6 +33,11 @@ type Statement struct {
 	// where the target had such an object before.
 	Drops []string
 }
+
+// ErrNeedsEngine marks the error of a reader that met statements whose effect on tables only the
+// engine can tell, such as DDL that a program computes, and met no other fault. It comes with a
+// Schema whose Statements can be run, and whose Tables may be wrong.
+var ErrNeedsEngine = errors.New("only the engine can tell what the schema creates")
 
 // Script is DDL to be read.
 type Script struct {

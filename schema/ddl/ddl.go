@@ -4,7 +4,6 @@ package ddl
 import (
 	"os"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/twdb/twdb/internal/diag"
 	"github.com/twdb/twdb/internal/textfile"
@@ -20,6 +19,7 @@ var readers = map[expr.Dialect]func(schema.Script) (*schema.Schema, error){
 }
 
 // Load reads a file or a migration folder. The Portable dialect asks that it be detected.
+// See schema.ErrNeedsEngine for the one error that comes with a schema.
 func Load(path string, d expr.Dialect) (*schema.Schema, error) {
 	files := []string{path}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
@@ -67,8 +67,8 @@ func read(name string, sources []schema.Source, d expr.Dialect) (*schema.Schema,
 		if err == nil && len(s.Tables) == 0 {
 			return nil, diag.Errorf(diag.Pos{File: name}, "the schema creates no tables")
 		}
-		if err == nil {
-			return s, nil
+		if s != nil {
+			return s, err
 		}
 		if first == nil {
 			first = err
@@ -87,7 +87,7 @@ func checkText(source schema.Source) error {
 		return diag.Errorf(at, "this is a pg_dump archive, not SQL").Hint("pg_restore --schema-only -f schema.sql turns it into SQL")
 	case strings.HasPrefix(start, "\x1f\x8b") || strings.HasPrefix(start, "PK\x03\x04"):
 		return diag.Errorf(at, "this file is compressed").Hint("unpack it first")
-	case strings.Contains(start, "\x00") || !utf8.FullRuneInString(source.Text) && source.Text != "":
+	case strings.Contains(start, "\x00"):
 		return diag.Errorf(at, "this is not UTF-8 text").Hint("save the file as UTF-8")
 	}
 	return nil

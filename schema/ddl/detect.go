@@ -20,7 +20,7 @@ var signs = map[expr.Dialect][]string{
 		"bigint unsigned", "tinyint unsigned", "smallint unsigned", "delimiter", "unique key", "on update current_timestamp",
 		"mediumtext", "longtext", "longblob", "mediumblob", "foreign_key_checks", "lock tables", "insert ignore",
 		"on duplicate key", "modify column", "change column", "fulltext key", "fulltext index", ", key `", "null comment",
-		"less than", "; use", "add index", "add key", "null srid", "mediumint", "varbinary (", "` enum (", "enum ( '",
+		"less than", "; use", "add index", "add key", "null srid", "mediumint", "utf8mb4_0900_ai_ci", "utf8mb4_unicode_ci", "utf8mb4_general_ci", "utf8mb4_bin", "utf8mb4", "varbinary (", "` enum (", "enum ( '",
 	},
 	expr.Postgres: {
 		": :", "serial primary", "serial not", "serial ,", "serial references", "bigserial", "smallserial", "bytea", "jsonb", "timestamptz",

@@ -117,13 +117,6 @@ func (r *reader) setAttributes(d *definition) {
 		}
 	}
 	d.NotNull = d.NotNull || d.Counter != nil
-	// This is how MariaDB spells JSON.
-	if i := slices.IndexFunc(d.options, func(option *ast.ColumnOption) bool {
-		call, ok := option.Expr.(*ast.FuncCallExpr)
-		return ok && option.Tp == ast.ColumnOptionCheck && call.FnName.L == "json_valid"
-	}); i >= 0 && d.Type.Name == "longtext" {
-		d.Type, d.options = &expr.Type{Family: expr.JSONType, Name: "json", SQL: "json"}, slices.Delete(d.options, i, i+1)
-	}
 }
 
 // place moves the column to where FIRST or AFTER puts it.

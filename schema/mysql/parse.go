@@ -56,7 +56,7 @@ func (r *reader) render(tokens script.Tokens) string {
 		case t.Kind == script.Word && text[0] == '_' && tokens.At(i+1).Kind == script.String && !t.Is("_binary"):
 			text = "" // a character set's introducer
 		case t.Kind == script.Quoted && text[0] == '"' && r.ansiQuotes:
-			text = "`" + strings.ReplaceAll(t.Value(), "`", "``") + "`"
+			text = backquote(t.Value())
 		case before.Is("collate"):
 			text = knownCollation(t.Value())
 		case before.Is("charset", "using") || before.Is("set") && tokens.At(i-2).Is("character"):
@@ -68,6 +68,8 @@ func (r *reader) render(tokens script.Tokens) string {
 	}
 	return out.String()
 }
+
+func backquote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
 func knownCollation(name string) string {
 	if _, err := charset.GetCollationByName(name); err == nil {

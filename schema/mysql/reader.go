@@ -23,12 +23,13 @@ func Read(s schema.Script) (*schema.Schema, error) {
 
 type reader struct {
 	*build.Builder
-	parser     *parser.Parser
-	own        string // the database that stands for the target
-	current    string // the database of the last USE
-	ansiQuotes bool
-	defaults   map[*build.Table]*encoding
-	variables  map[string]script.Tokens // what was assigned to each user variable and prepared statement
+	parser      *parser.Parser
+	own         string // the database that stands for the target
+	current     string // the database of the last USE
+	ansiQuotes  bool
+	refersAhead bool // the current statement has a foreign key to a table that is yet to be created
+	defaults    map[*build.Table]*encoding
+	variables   map[string]script.Tokens // what was assigned to each user variable and prepared statement
 }
 
 func (r *reader) statement(s *script.Statement) {
@@ -36,12 +37,38 @@ func (r *reader) statement(s *script.Statement) {
 	if head.Verb == "use" {
 		r.current = head.Rest.At(0).Value()
 	}
-	switch {
+	switch r.refersAhead = false; {
 	case r.outside(s.Tokens, head):
 		r.LeaveOut()
-	case r.apply(head):
-		r.Keep(r.retarget(s.Tokens, head)...)
+	case !r.apply(head):
+	case r.refersAhead:
+		r.Add("SET @twdb_checks = @@foreign_key_checks, foreign_key_checks = 0")
+		r.keep(head)
+		r.Add("SET foreign_key_checks = @twdb_checks")
+	default:
+		r.keep(head)
 	}
+}
+
+// keep keeps the current statement. A REFERENCES without columns gets them, which only MariaDB does without.
+func (r *reader) keep(head script.Head) {
+	tokens := r.Current.Tokens
+	edits := r.retarget(tokens, head)
+	for i, t := range tokens {
+		if head.Object != "table" || !t.Is("references") {
+			continue
+		}
+		name, rest := tokens[i+1:].Name()
+		if parent := r.Find(r.resolve(name)); parent != nil && parent.PrimaryKey() != nil && !rest.Starts("(") {
+			var columns []string
+			for _, part := range parent.PrimaryKey().Parts {
+				columns = append(columns, backquote(part.Expr.Ref.Name))
+			}
+			_, end := name.Span()
+			edits = append(edits, script.Edit{Start: end, End: end, Text: " (" + strings.Join(columns, ", ") + ")"})
+		}
+	}
+	r.Keep(edits...)
 }
 
 // apply reports whether the current statement is one to run.

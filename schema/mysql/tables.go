@@ -211,6 +211,12 @@ func nextName(prefix string, names []string) string {
 }
 
 func addCheck(t *build.Table, check *schema.Check) {
+	if e := check.Expr; e.Op == expr.Call && e.Name == "json_valid" && len(e.Args) == 1 && e.Args[0].Op == expr.Column {
+		if c := t.Column(e.Args[0].Ref.Name); c != nil && c.Type.Name == "longtext" { // this is how MariaDB spells JSON
+			c.Type = &expr.Type{Family: expr.JSONType, Name: "json", SQL: "json"}
+			return
+		}
+	}
 	var names []string
 	for _, other := range t.Checks {
 		names = append(names, other.Name)
@@ -236,6 +242,7 @@ func (r *reader) addReference(t *build.Table, reference *build.Reference, n *ast
 	}
 	if !t.NoRollback {
 		t.AddReference(reference)
+		r.refersAhead = r.refersAhead || r.Find(reference.Parent) == nil
 	}
 }
 

@@ -19,7 +19,7 @@ func (r *reader) alterTable(n *ast.AlterTableStmt) verdict {
 	t := r.Find(name)
 	switch {
 	case t != nil:
-	case n.GetObjtype() != ast.ObjectType_OBJECT_TABLE || r.isRelation(name):
+	case n.GetObjtype() != ast.ObjectType_OBJECT_TABLE || r.isRelation(name) || r.Misread():
 		return run
 	case n.GetMissingOk() || onlyDrops(n):
 		return skip
@@ -174,7 +174,7 @@ func objectParts(node *ast.Node) []string {
 	if s := node.GetString_(); s != nil {
 		return []string{s.GetSval()}
 	}
-	return texts(slices.Concat(node.GetList().GetItems(), node.GetTypeName().GetNames(), node.GetObjectWithArgs().GetObjname()))
+	return texts(slices.Concat(node.GetList().GetItems(), node.GetTypeName().GetNames()))
 }
 
 func (r *reader) drop(n *ast.DropStmt) {
@@ -199,8 +199,6 @@ func (r *reader) drop(n *ast.DropStmt) {
 		case ast.ObjectType_OBJECT_SEQUENCE:
 			r.dropDefaults(r.sequences[name], cascade)
 			delete(r.sequences, name)
-		case ast.ObjectType_OBJECT_FUNCTION, ast.ObjectType_OBJECT_ROUTINE:
-			r.dropFunction(r.routineName(parts), cascade)
 		case ast.ObjectType_OBJECT_SCHEMA:
 			r.dropSchema(last(parts))
 		}
@@ -329,10 +327,6 @@ func (r *reader) move(kind ast.ObjectType, relation *ast.RangeVar, object *ast.N
 			delete(r.types, from)
 			r.nameType(change(from), u)
 		}
-	case object.GetObjectWithArgs() != nil:
-		from := r.routineName(objectParts(object))
-		r.RenameRoutine(from, change(from))
-		r.functions[change(from)] = r.functions[from]
 	}
 }
 

@@ -9,32 +9,37 @@ import (
 	"github.com/twdb/twdb/schema/internal/script"
 )
 
-// do reads a DO block. Migrations use these to make DDL conditional, nearly always on whether it
-// would succeed, so each statement inside is applied if it can be.
+// do reads a DO block. Migrations use these to make DDL conditional. Where twdb cannot judge the
+// condition it nearly always asks whether the DDL would succeed, so that is applied if it can be.
 func (r *reader) do(head script.Head) {
-	i := slices.IndexFunc(head.Rest, func(t script.Token) bool {
-		return t.Kind == script.String && !strings.Contains(t.Text[:1]+t.Value(), "'plpgsql")
-	})
-	if i < 0 {
+	rest := head.Rest
+	if rest.Starts("language") {
+		rest = rest.From(2)
+	}
+	if rest.At(0).Kind != script.String {
 		r.Unknown()
 		return
 	}
-	block, quoted := r.Current, head.Rest[i]
-	body := quoted.Value()
-	offset := quoted.Offset + max(0, strings.Index(quoted.Text, body))
-	var edits []script.Edit
+	block, body := r.Current, rest[0].Value()
+	at, passed := block.PosAt(rest[0].Offset+max(0, strings.Index(rest[0].Text, body))), 0
+	var (
+		edits []script.Edit
+		ifs   branches
+	)
 	for _, piece := range script.Lex(body, expr.Postgres).Split(";") {
-		tokens := withoutControl(piece)
+		tokens := ifs.enter(piece, r.holds)
 		if len(tokens) == 0 {
 			continue
 		}
 		start, end := tokens.Span()
-		r.Current, r.Tentative = &script.Statement{Text: body[start:end], Pos: block.PosAt(offset + start)}, true
-		result := r.inBlock()
-		if result == leaveOut {
+		at, passed = script.Advance(at, body[passed:start]), start
+		inner := &script.Statement{Text: body[start:end], Pos: at, Tokens: script.Lex(body[start:end], expr.Postgres)}
+		r.Current, r.Tentative = inner, true
+		switch head := inner.Tokens.Head(); {
+		case outside(inner.Tokens, head) || ifs.live() && r.inBlock() == leaveOut:
 			r.LeaveOut()
-		}
-		if result == leaveOut || r.DropsOthers(r.Current.Tokens.Head()) && !tokens.At(1).Is("table") {
+			edits = append(edits, tokens.Replace("NULL"))
+		case head.Object != "table" && r.DropsOthers(head):
 			edits = append(edits, tokens.Replace("NULL"))
 		}
 	}
@@ -43,21 +48,53 @@ func (r *reader) do(head script.Head) {
 		r.Keep()
 		return
 	}
-	r.Keep(head.Rest[i : i+1].Replace("E'" + strings.NewReplacer(`'`, `''`, `\`, `\\`).Replace(script.Apply(body, edits)) + "'"))
+	r.Keep(rest[:1].Replace("E'" + strings.NewReplacer(`'`, `''`, `\`, `\\`).Replace(script.Apply(body, edits)) + "'"))
 }
 
-// withoutControl strips the PL/pgSQL that may stand before a statement.
-func withoutControl(tokens script.Tokens) script.Tokens {
+// branches are the IF statements that are open.
+type branches []struct {
+	taken   truth // whether the current branch runs, given that the IF is reached
+	earlier truth // whether one before it did
+	dead    bool  // the IF is not reached
+}
+
+func (b branches) live() bool { return len(b) == 0 || b[len(b)-1].taken != no && !b[len(b)-1].dead }
+
+// enter follows the PL/pgSQL that stands before a statement, and returns the statement.
+func (b *branches) enter(tokens script.Tokens, holds func(script.Tokens) truth) script.Tokens {
+	next := func(condition truth) {
+		if n := len(*b) - 1; n >= 0 {
+			top := &(*b)[n]
+			top.earlier = max(top.earlier, top.taken)
+			top.taken = min(-top.earlier, condition)
+		}
+	}
 	for {
-		switch first := tokens.At(0); {
-		case first.Is("begin", "else", "exception", "loop"):
+		first, then := tokens.At(0), 0
+		if first.Is("if", "elsif", "elseif", "when", "case") {
+			then = tokens.Find("then")
+		}
+		switch {
+		case tokens.Starts("end", "if") || tokens.Starts("end", "case"):
+			*b = (*b)[:max(0, len(*b)-1)]
+			return nil
+		case then > 0:
+			if first.Is("if", "case") {
+				*b = append(*b, branches{{taken: no, earlier: no, dead: !b.live()}}...)
+			}
+			if first.Is("case") {
+				next(maybe)
+			} else if !first.Is("when") {
+				next(holds(tokens[1:then]))
+			}
+			tokens = tokens[then+1:]
+		case first.Is("else"):
+			next(yes)
 			tokens = tokens[1:]
-		case first.Is("if", "elsif", "elseif", "when", "case") && tokens.Find("then") > 0:
-			tokens = tokens[tokens.Find("then")+1:]
+		case first.Is("begin", "exception", "loop", "declare"):
+			tokens = tokens[1:]
 		case first.Is("for", "foreach", "while") && tokens.Find("loop") > 0:
 			tokens = tokens[tokens.Find("loop")+1:]
-		case first.Is("declare") && tokens.At(1).Is("begin"):
-			tokens = tokens[2:]
 		default:
 			return tokens
 		}
@@ -67,7 +104,6 @@ func withoutControl(tokens script.Tokens) script.Tokens {
 // inBlock applies the current statement, which is one of a block's.
 func (r *reader) inBlock() verdict {
 	s := r.Current
-	s.Tokens = script.Lex(s.Text, expr.Postgres)
 	switch head := s.Tokens.Head(); {
 	case head.Verb == "execute":
 		return r.execute(head.Rest)
@@ -83,7 +119,8 @@ func (r *reader) inBlock() verdict {
 // execute reads the EXECUTE of a constant. Of a computed string, it can tell only how that begins.
 func (r *reader) execute(tokens script.Tokens) verdict {
 	if len(tokens) == 1 && tokens[0].Kind == script.String {
-		r.Current.Text = strings.TrimRight(tokens[0].Value(), "; \n")
+		text := strings.TrimRight(tokens[0].Value(), "; \n")
+		r.Current = &script.Statement{Text: text, Pos: r.Current.Pos, Tokens: script.Lex(text, expr.Postgres)}
 		return r.inBlock()
 	}
 	var text strings.Builder
@@ -92,12 +129,12 @@ func (r *reader) execute(tokens script.Tokens) verdict {
 			text.WriteString(t.Value() + " x ")
 		}
 	}
-	known := script.Lex(text.String(), expr.Postgres)
-	switch head := known.Head(); {
-	case build.Outside(head) || known.Has("owner", "to"):
+	parts := script.Lex(text.String(), expr.Postgres)
+	switch head := parts.Head(); {
+	case build.Outside(head) || parts.Has("owner", "to"):
 		return leaveOut
 	case head.Verb == "drop" && head.Object != "table": // of a schema's own leftovers, as a rule
-	case len(known) == 0 || head.Reshapes():
+	case len(parts) == 0 || head.Reshapes():
 		r.NeedsEngine(0, "this runs a statement that it computes")
 	}
 	return run

@@ -25,33 +25,66 @@ func (r *reader) routineName(parts []string) build.Name {
 	return r.search(parts, func(n build.Name) bool { return r.Routine(n) != nil })
 }
 
-func (r *reader) createFunction(n *ast.CreateFunctionStmt) {
-	name := r.declare(texts(n.GetFuncname()))
-	f := &function{}
-	for _, node := range n.GetParameters() {
-		t, _ := r.typeOf(node.GetFunctionParameter().GetArgType())
-		f.signature += t.Name + ","
-		f.parameters = append(f.parameters, node.GetFunctionParameter().GetName())
+// routine applies a statement about a function or procedure. It goes by tokens, since it needs
+// little of one, and the parser refuses some signatures that the server writes.
+func (r *reader) routine(head script.Head) {
+	parts, rest := head.Rest.Name()
+	name := r.routineName(identifiers(parts))
+	switch head.Verb {
+	case "create":
+		r.createFunction(head)
+	case "drop":
+		for _, item := range head.Rest.Split(",") {
+			parts, _ := item.Name()
+			r.dropFunction(r.routineName(identifiers(parts)), rest.Find("cascade") >= 0)
+		}
+	default:
+		to := name
+		if i := rest.Find("rename", "to"); i >= 0 {
+			to.Name = identifier(rest.At(i + 2))
+		} else if i := rest.Find("set", "schema"); i >= 0 {
+			to.Namespace = r.namespace(identifier(rest.At(i + 2)))
+		}
+		r.RenameRoutine(name, to)
+		r.functions[to] = r.functions[name]
 	}
-	strict, _ := option(n.GetOptions(), "strict")
-	f.strict = strict.GetBoolean().GetBoolval()
+}
 
-	text, body := r.Current.Text, r.Current.Tokens
-	if as, ok := option(n.GetOptions(), "as"); ok {
-		text = last(texts(as.GetList().GetItems()))
-		body = script.Lex(text, expr.Postgres)
-	} else {
-		body = body.From(max(body.Find("begin", "atomic"), body.Find("return"), 1))
+func (r *reader) createFunction(head script.Head) {
+	parts, rest := head.Rest.Name()
+	if len(parts) == 0 || !rest.Starts("(") {
+		r.Unknown()
+		return
 	}
-	if result := r.soleExpression(text, body); result != nil && !n.GetReturnType().GetSetof() {
-		f.result = result
-		if t, _ := r.typeOf(n.GetReturnType()); t.Family != expr.BoolType {
-			f.result = cast(result, t)
+	f := &function{}
+	for _, parameter := range rest.Inside(0).Split(",") {
+		f.parameters = append(f.parameters, identifier(parameter.Skip("in").At(0)))
+		f.signature += identifier(parameter[len(parameter)-1]) + ","
+	}
+	options := rest.From(rest.After(0))
+	f.strict = options.Find("strict") >= 0 || options.Find("returns", "null") >= 0
+
+	text, body := r.Current.Text, options.From(max(options.Find("begin", "atomic"), options.Find("return"), 0))
+	if quoted := options.At(options.Find("as") + 1); quoted.Kind == script.String {
+		text = quoted.Value()
+		body = script.Lex(text, expr.Postgres)
+	}
+	if returns := options.Skip("returns"); !returns.At(0).Is("trigger", "void", "setof", "table", "record") {
+		f.result = r.soleExpression(text, body)
+		if to := sized(resultTypes[identifier(returns.At(0))], nil); to != nil && f.result != nil {
+			f.result = cast(f.result, to)
 		}
 	}
+	name := r.declare(identifiers(parts))
 	r.Define(name, body)
 	others := slices.DeleteFunc(r.functions[name], func(other *function) bool { return other.signature == f.signature })
 	r.functions[name] = append(others, f)
+}
+
+// resultTypes are those to which a function's result is converted in a way that changes its value.
+var resultTypes = map[string]string{
+	"smallint": "int2", "int2": "int2", "int": "int4", "integer": "int4", "int4": "int4", "bigint": "int8", "int8": "int8",
+	"numeric": "numeric", "text": "text", "date": "date",
 }
 
 // soleExpression returns what a body computes, if it is one SELECT or RETURN that reads no table.

@@ -90,6 +90,9 @@ func (r *reader) interpret(head script.Head) verdict {
 		return run
 	case head.Verb == "comment" || head.Verb == "refresh":
 		return run
+	case head.Object == "function" || head.Object == "procedure" || head.Object == "routine":
+		r.routine(head)
+		return run
 	case slices.Contains(unparsed, head.Object):
 		r.noteView(head)
 		return run
@@ -209,8 +212,6 @@ func (r *reader) apply(node *ast.Node) verdict {
 		r.drop(n.DropStmt)
 	case *ast.Node_CreateSchemaStmt:
 		return r.createSchema(n.CreateSchemaStmt)
-	case *ast.Node_CreateFunctionStmt:
-		r.createFunction(n.CreateFunctionStmt)
 	case *ast.Node_CreateTrigStmt:
 		r.createTrigger(n.CreateTrigStmt)
 	case *ast.Node_RuleStmt:
@@ -229,7 +230,7 @@ func (r *reader) apply(node *ast.Node) verdict {
 		r.truncate(n.TruncateStmt)
 	case *ast.Node_CopyStmt:
 		return r.copy(n.CopyStmt)
-	case *ast.Node_AlterFunctionStmt, *ast.Node_AlterCollationStmt, *ast.Node_AlterTypeStmt, *ast.Node_AlterObjectDependsStmt:
+	case *ast.Node_AlterCollationStmt, *ast.Node_AlterTypeStmt, *ast.Node_AlterObjectDependsStmt:
 	case *ast.Node_AlterOwnerStmt:
 		return leaveOut
 	default:

@@ -82,8 +82,9 @@ func builtin(name string, sizes []int) *expr.Type {
 		return &expr.Type{Family: expr.GeometryType, Name: "geometry", SQL: name}
 	case "inet", "cidr", "macaddr", "macaddr8", "xml", "tsvector", "tsquery", "jsonpath", "pg_lsn", "pg_snapshot", "txid_snapshot",
 		"point", "line", "lseg", "box", "path", "polygon", "circle", "xid", "xid8", "cid", "tid",
-		"regclass", "regtype", "regproc", "regconfig", "regrole", "regnamespace",
-		"hstore", "ltree", "lquery", "cube", "vector", "halfvec":
+		"regclass", "regtype", "regproc", "regconfig", "regrole", "regnamespace", "regprocedure", "regoper", "regoperator",
+		"regdictionary", "regcollation", "int2vector", "oidvector", "refcursor",
+		"hstore", "ltree", "lquery", "ltxtquery", "cube", "vector", "halfvec":
 		return &expr.Type{Family: expr.SpecialTextType, Name: name, Length: size(0, 0)}
 	}
 	for suffix, family := range map[string]expr.Family{"range": expr.RangeType, "multirange": expr.MultirangeType} {

@@ -47,6 +47,7 @@ type Builder struct {
 	catalogue bool
 	result    schema.Schema
 	errs      []error
+	doubts    []error
 	misread   bool // a statement was not understood, so a missing object may be no fault of its own
 
 	tables   map[Name][]*Table // by folded name
@@ -95,7 +96,7 @@ func (b *Builder) Read(s schema.Script) (*schema.Schema, error) {
 	if len(b.errs) > 0 {
 		return nil, errors.Join(b.errs[:min(len(b.errs), maxErrors)]...)
 	}
-	return &b.result, nil
+	return &b.result, errors.Join(b.doubts[:min(len(b.doubts), maxErrors)]...)
 }
 
 // Fail records a fault in the current statement.
@@ -125,8 +126,18 @@ func (b *Builder) NotUnderstood(offset int, format string, args ...any) {
 
 // NeedsEngine records that the current statement changes tables in a way that only running it shows.
 func (b *Builder) NeedsEngine(offset int, reason string) {
-	b.NotUnderstood(offset, "%s, which twdb cannot follow", reason)
+	b.doubts = append(b.doubts, doubt{diag.Errorf(b.Current.PosAt(offset), "%s, which twdb cannot follow", reason).
+		Hint("use --db on a migrated database instead, or on an empty one in which the engine can run the schema")})
+	b.misread = true
 }
+
+// doubt is an input error that is also a schema.ErrNeedsEngine.
+type doubt struct{ error }
+
+func (d doubt) Unwrap() []error { return []error{d.error, schema.ErrNeedsEngine} }
+
+// Misread reports whether a statement was not followed, so that what seems missing may not be.
+func (b *Builder) Misread() bool { return b.misread }
 
 // Unknown records that the current statement is of no kind that twdb knows.
 func (b *Builder) Unknown() {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/schema/internal/script"
 )
 
@@ -93,7 +94,7 @@ func (b *Builder) ownDrops(head script.Head) (cuts []script.Edit, names []string
 	items := head.Rest.Split(",")
 	for i, item := range items {
 		name, _ := item.Name()
-		if len(name) > 0 && b.created[b.object(head.Object, name)] {
+		if len(name) > 0 && (b.created[b.object(head.Object, name)] || b.misread && b.reader.Dialect == expr.Postgres) {
 			names = append(names, name[len(name)-1].Value())
 			continue
 		}

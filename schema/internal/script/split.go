@@ -22,10 +22,11 @@ type Statement struct {
 
 // PosAt returns the place of an offset in Text.
 func (s *Statement) PosAt(offset int) diag.Pos {
-	return advance(s.Pos, s.Text[:max(0, min(offset, len(s.Text)))])
+	return Advance(s.Pos, s.Text[:max(0, min(offset, len(s.Text)))])
 }
 
-func advance(at diag.Pos, over string) diag.Pos {
+// Advance returns the place that lies the text further on.
+func Advance(at diag.Pos, over string) diag.Pos {
 	if at.Line == 0 {
 		return at
 	}
@@ -58,7 +59,7 @@ type splitter struct {
 
 // place returns the position of an offset that is not before the last one asked for.
 func (s *splitter) place(offset int) diag.Pos {
-	s.pos, s.posOffset = advance(s.pos, s.text[s.posOffset:offset]), offset
+	s.pos, s.posOffset = Advance(s.pos, s.text[s.posOffset:offset]), offset
 	return s.pos
 }
 
@@ -146,7 +147,28 @@ func (s *splitter) sql(first Token) (*Statement, error) {
 	if tokens := statement.Tokens; s.dialect == expr.Postgres && tokens.Starts("copy") && tokens.Has("from", "stdin") {
 		statement.CopyData = s.copyData()
 	}
-	return statement, nil
+	return statement, statement.checkEncoding(s.dialect)
+}
+
+// checkEncoding refuses what is not UTF-8, except in comments, where it is replaced, and in the
+// strings of MySQL's INSERTs, which is how mysqldump writes binary data.
+func (s *Statement) checkEncoding(d expr.Dialect) error {
+	if utf8.ValidString(s.Text) || d == expr.MySQL && s.Tokens.At(0).Is("insert", "replace") {
+		return nil
+	}
+	for _, t := range s.Tokens {
+		if !utf8.ValidString(t.Text) {
+			return diag.Errorf(s.PosAt(t.Offset), "the text here is not UTF-8").Hint("save the file as UTF-8")
+		}
+	}
+	text := []byte(s.Text)
+	for i, c := range s.Text {
+		if _, size := utf8.DecodeRuneInString(s.Text[i:]); c == utf8.RuneError && size == 1 {
+			text[i] = '?'
+		}
+	}
+	s.Text = string(text)
+	return nil
 }
 
 // endWithCommand handles a backslash command that follows SQL. \g is a terminator; \gexec and its
