@@ -19,7 +19,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/sqlgen"
@@ -46,39 +45,56 @@ type engine struct {
 
 var engines = [...]*engine{expr.SQLite: &sqliteEngine, expr.MySQL: &mysqlEngine, expr.Postgres: &postgresEngine}
 
-// runWait is how long a run waits for another to finish with a server's database.
-const runWait = time.Minute
-
 // DB is an open database.
 type DB struct {
 	*target
 	mode    Mode
-	first   session // holds the lock that keeps other runs out
-	created bool    // the SQLite file was not there before
+	first   session      // on a server, it holds the lock that keeps other runs out
+	unlock  func() error // of a SQLite file
+	created bool         // the SQLite file was not there before
 }
 
 // Open connects to a database: a URL, a SQLite path, or env:NAME. Unless the mode is ReadOnly, it
-// waits for any other run on that database to Close; on SQLite, Begin does the waiting.
+// waits for any other run on that database to Close.
 func Open(ctx context.Context, name string, mode Mode) (*DB, error) {
 	target, err := parseTarget(name)
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{target: target, mode: mode}
-	if _, err := os.Stat(db.path); db.path != "" && errors.Is(err, fs.ErrNotExist) {
-		if mode != Create {
-			return nil, usage("%s does not exist", db.path).Hint("twdb populate creates it, given --schema")
+	db := &DB{target: target, mode: mode, unlock: func() error { return nil }}
+	if db.path != "" {
+		if err := db.claimFile(ctx); err != nil {
+			return nil, err
 		}
-		db.created = true
 	}
 	if db.first, err = db.connect(ctx); err != nil {
-		return nil, err
+		return nil, errors.Join(err, db.unlock())
 	}
-	if err := db.lock(ctx); err != nil {
-		db.first.close()
-		return nil, fmt.Errorf("lock %s: %w", db, err)
+	if steps := engines[db.dialect].lock; steps != nil && mode != ReadOnly {
+		if err := lockServer(ctx, db.first, steps); err != nil {
+			db.first.close()
+			return nil, fmt.Errorf("lock %s: %w", db, err)
+		}
 	}
 	return db, nil
+}
+
+func (db *DB) claimFile(ctx context.Context) (err error) {
+	missing := func() bool {
+		_, err := os.Stat(db.path)
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	if db.mode != Create && missing() {
+		return usage("%s does not exist", db.path).Hint("twdb populate creates it, given --schema")
+	}
+	if db.mode == ReadOnly {
+		return nil
+	}
+	if db.unlock, err = lockFile(ctx, db.path); err != nil {
+		return fmt.Errorf("write to %s: %w", db, err)
+	}
+	db.created = missing()
+	return nil
 }
 
 // connect returns a new session with its settings pinned.
@@ -92,24 +108,6 @@ func (db *DB) connect(ctx context.Context) (session, error) {
 		return nil, fmt.Errorf("connect to %s: %w", db, err)
 	}
 	return s, nil
-}
-
-// lock polls, because a session that waits inside a statement holds a snapshot, and the other run's
-// CREATE INDEX CONCURRENTLY would wait for that in turn.
-func (db *DB) lock(ctx context.Context) error {
-	steps := engines[db.dialect].lock
-	if db.mode == ReadOnly || steps == nil {
-		return nil
-	}
-	if err := execAll(ctx, db.first, steps[:len(steps)-1]...); err != nil {
-		return err
-	}
-	for deadline := time.Now().Add(runWait); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		if got, err := single(ctx, db.first, steps[len(steps)-1]); err != nil || text(got) == "1" {
-			return err
-		}
-	}
-	return errors.New("another twdb run has been writing to it for a minute; try again when that ends")
 }
 
 // Dialect returns the database's engine.
@@ -133,9 +131,9 @@ func (db *DB) Close() error {
 	}
 	db.first.close()
 	if unused {
-		return os.Remove(db.path)
+		return errors.Join(os.Remove(db.path), db.unlock())
 	}
-	return nil
+	return db.unlock()
 }
 
 // Scratch makes an empty database with a name of its own on the same server. It returns that

@@ -1,0 +1,317 @@
+package enginetest
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/twdb/twdb/internal/testdb"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/sqlgen"
+)
+
+const family = `
+CREATE TABLE parent (id int PRIMARY KEY, active boolean NOT NULL, name varchar(80));
+CREATE TABLE child (id int PRIMARY KEY, parent_id int NOT NULL, note varchar(200), FOREIGN KEY (parent_id) REFERENCES parent (id));
+`
+
+var servers = []expr.Dialect{expr.MySQL, expr.Postgres}
+
+// withFamily creates the tables, with one row that a fault must not harm.
+func withFamily(db *testdb.DB) *testdb.DB {
+	db.Exec(family + "INSERT INTO parent VALUES (1, true, 'theirs')")
+	return db
+}
+
+func untouched(t *testing.T, db *testdb.DB) {
+	t.Helper()
+	if got := db.Rows("SELECT name, (SELECT count(*) FROM child) FROM parent"); !slices.Equal(got, []string{"theirs|0"}) {
+		t.Errorf("the database now holds %q", got)
+	}
+}
+
+// recovers requires that the fault left the database as it was, and fit for another run.
+func recovers(t *testing.T, db *testdb.DB) {
+	t.Helper()
+	untouched(t, db)
+	twdb(t, "populate", "--db", db.URL).ends(0)
+	twdb(t, "coverage", "--db", db.URL, "--min", "100").ends(0)
+}
+
+// stopMidway starts a load and sends it a signal once it has written rows.
+func stopMidway(t *testing.T, db *testdb.DB, signal os.Signal) *process {
+	if db.Dialect != expr.SQLite {
+		reached, signalled := make(chan bool), make(chan bool)
+		p := twdb(t, "populate", "--db", relay(t, db.URL, "INSERT INTO "+sqlgen.Name(db.Dialect, "child"), func() {
+			close(reached)
+			<-signalled
+			time.Sleep(200 * time.Millisecond) // for the signal to arrive before the cut
+		})).start()
+		defer close(signalled)
+		select {
+		case <-reached:
+		case <-time.After(time.Minute):
+			p.ends(0, "the load never reached the child table")
+		}
+		must(t, p.Process.Signal(signal))
+		return p
+	}
+	p := twdb(t, "populate", "--db", db.URL, "--rows", "child=50000000").start()
+	awaitGrowth(t, filepath.Dir(db.Name))
+	must(t, p.Process.Signal(signal))
+	return p
+}
+
+// awaitGrowth returns once a file in the folder has more than a megabyte.
+func awaitGrowth(t *testing.T, folder string) {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			if info, err := entry.Info(); err == nil && info.Size() > 1<<20 {
+				return
+			}
+		}
+	}
+	t.Fatal("nothing was written")
+}
+
+func TestKilled(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		stopMidway(t, withFamily(db), os.Kill).ends(-1)
+		// Measuring comes first, since it is read-only and must still get past a hot journal.
+		twdb(t, "coverage", "--db", db.URL, "--min", "100").ends(1)
+		recovers(t, db)
+	})
+}
+
+func TestInterrupted(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		stopMidway(t, withFamily(db), os.Interrupt).ends(130, "interrupted")
+		recovers(t, db)
+	})
+}
+
+func TestInterruptedOnMyISAM(t *testing.T) {
+	db := withFamily(testdb.New(t, expr.MySQL))
+	db.Exec("CREATE TABLE aside (id int PRIMARY KEY, flag boolean) ENGINE=MyISAM; INSERT INTO aside VALUES (1, true)")
+	stopMidway(t, db, os.Interrupt).ends(130, "interrupted")
+	if got := db.Rows("SELECT * FROM aside"); !slices.Equal(got, []string{"1|1"}) {
+		t.Errorf("the MyISAM table now holds %q", got)
+	}
+	recovers(t, db)
+}
+
+func TestDroppedConnection(t *testing.T) {
+	for _, d := range servers {
+		for _, at := range []string{"INSERT INTO " + sqlgen.Name(d, "child"), "SELECT DISTINCT", "COMMIT\x00"} {
+			if d == expr.MySQL {
+				at = strings.TrimSuffix(at, "\x00") // PostgreSQL's ends a statement, and tells it from READ COMMITTED
+			}
+			t.Run(d.String()+" at "+at[:6], func(t *testing.T) {
+				t.Parallel()
+				db := withFamily(testdb.New(t, d))
+				twdb(t, "populate", "--db", relay(t, db.URL, at, func() {})).ends(3, "the connection to the database was lost")
+				recovers(t, db)
+			})
+		}
+	}
+}
+
+// The three runs wait out their time limit together.
+func TestLocked(t *testing.T) {
+	t.Parallel()
+	var checks []func()
+	for d, lock := range map[expr.Dialect]string{
+		expr.SQLite: "BEGIN IMMEDIATE", expr.MySQL: "LOCK TABLES child READ", expr.Postgres: "BEGIN; LOCK TABLE child IN SHARE MODE",
+	} {
+		db := withFamily(testdb.New(t, d))
+		holder, err := db.SQL.Conn(t.Context())
+		must(t, err)
+		_, err = holder.ExecContext(t.Context(), lock)
+		must(t, err)
+		p := twdb(t, "populate", "--db", db.URL).start()
+		checks = append(checks, func() {
+			p.ends(3, "database is locked", "Lock wait timeout", "lock timeout")
+			release := "ROLLBACK"
+			if d == expr.MySQL {
+				release = "UNLOCK TABLES"
+			}
+			_, err := holder.ExecContext(t.Context(), release)
+			must(t, err)
+			must(t, holder.Close())
+			recovers(t, db)
+		})
+	}
+	for _, check := range checks {
+		check()
+	}
+}
+
+// asUser returns the database's URL for a new user who has only some privileges on its tables.
+func asUser(t *testing.T, db *testdb.DB, privileges string, tables ...string) string {
+	const password = "pass@w/rd-s3cret"
+	user, create, drop := db.Name, "CREATE USER %s PASSWORD '%s'", "DROP OWNED BY %s; DROP USER %[1]s"
+	if db.Dialect == expr.MySQL {
+		create, drop = "CREATE USER %s IDENTIFIED BY '%s'", "DROP USER %s"
+	}
+	db.Exec(fmt.Sprintf(create, user, password))
+	t.Cleanup(func() { db.Exec(fmt.Sprintf(drop, user)) })
+	for _, table := range []string{"parent", "child"} {
+		db.Exec("GRANT SELECT ON " + table + " TO " + user)
+	}
+	for _, table := range tables {
+		db.Exec("GRANT " + privileges + " ON " + table + " TO " + user)
+	}
+	u, err := url.Parse(db.URL)
+	must(t, err)
+	u.User = url.UserPassword(user, password)
+	return u.String()
+}
+
+func TestReadOnly(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		address := withFamily(db).URL
+		switch db.Dialect {
+		case expr.SQLite:
+			// A write version above 2 makes the file read-only, even to root.
+			data, err := os.ReadFile(db.Name)
+			must(t, err)
+			data[18] = 3
+			must(t, os.WriteFile(db.Name, data, 0o600))
+		case expr.MySQL:
+			address = asUser(t, db, "")
+		case expr.Postgres:
+			db.Exec("ALTER DATABASE " + db.Name + " SET default_transaction_read_only = on")
+		}
+		twdb(t, "populate", "--db", address).ends(3, "readonly database", "INSERT command denied", "read-only transaction")
+		twdb(t, "coverage", "--db", address).ends(0)
+		untouched(t, db)
+	})
+}
+
+func TestPrivileges(t *testing.T) {
+	for _, d := range servers {
+		t.Run(d.String(), func(t *testing.T) {
+			db := withFamily(testdb.New(t, d))
+			address := asUser(t, db, "INSERT", "parent")
+			refused := twdb(t, "populate", "--db", address).ends(3, "denied")
+			untouched(t, db)
+			nowhere := twdb(t, "populate", "--db", address+"_missing").ends(3, "denied", "does not exist")
+			db.Exec("GRANT INSERT ON child TO " + db.Name)
+			allowed := twdb(t, "populate", "--db", address, "--json").ends(0)
+			if said := fmt.Sprint(&refused.stderr, &nowhere.stderr, &allowed.stderr, &allowed.stdout); strings.Contains(said, "s3cret") {
+				t.Errorf("the password is in:\n%s", said)
+			}
+		})
+	}
+}
+
+func TestSeveralRunsAtOnceAddOneRunsRows(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		var runs []*process
+		schema := file(t, "schema.sql", family)
+		for range 4 {
+			runs = append(runs, twdb(t, "populate", "--schema", schema, "--db", db.URL, "--rows", "500").start())
+		}
+		for _, run := range runs {
+			run.ends(0)
+		}
+		if got := db.Rows("SELECT count(*) FROM parent UNION ALL SELECT count(*) FROM child"); !slices.Equal(got, []string{"500", "500"}) {
+			t.Errorf("rows: %q", got)
+		}
+	})
+}
+
+// withLittleSpace lets the process write no file beyond some hundred kilobytes.
+func withLittleSpace(p *process) *process {
+	limited := exec.Command("sh", append([]string{"-c", `ulimit -f 400 && exec "$@"`, "sh"}, p.Args...)...)
+	p.Path, p.Args = limited.Path, limited.Args
+	return p
+}
+
+func onlyFile(t *testing.T, path, text string) {
+	t.Helper()
+	data, _ := os.ReadFile(path)
+	if entries, _ := os.ReadDir(filepath.Dir(path)); len(entries) != 1 || string(data) != text {
+		t.Errorf("left %v, and %d bytes in %s", entries, len(data), path)
+	}
+}
+
+func TestFullDisk(t *testing.T) {
+	t.Run("script", func(t *testing.T) {
+		out := file(t, "out.sql", "earlier")
+		for _, path := range []string{out, filepath.Join(filepath.Dir(out), "folder")} {
+			withLittleSpace(twdb(t, "populate", "--schema", file(t, "schema.sql", family), "--out", path, "--rows", "100000")).ends(3, "file too large")
+			onlyFile(t, out, "earlier")
+		}
+	})
+	t.Run("sqlite", func(t *testing.T) {
+		db := withFamily(testdb.New(t, expr.SQLite))
+		withLittleSpace(twdb(t, "populate", "--db", db.URL, "--rows", "100000")).ends(3, "disk")
+		recovers(t, db)
+	})
+	t.Run("mysql", func(t *testing.T) {
+		db := withFamily(testdb.New(t, expr.MySQL))
+		db.Exec("SET max_heap_table_size = 16384; CREATE TABLE small (id int PRIMARY KEY, name char(200)) ENGINE=MEMORY")
+		twdb(t, "populate", "--db", db.URL, "--rows", "5000").ends(3, "is full")
+		if n := db.Int("SELECT count(*) FROM small"); n != 0 {
+			t.Errorf("%d rows remain", n)
+		}
+		recovers(t, db)
+	})
+}
+
+func TestKilledWhileWritingAScript(t *testing.T) {
+	out := file(t, "out.sql", "earlier")
+	for _, signal := range []os.Signal{os.Interrupt, os.Kill} {
+		p := twdb(t, "populate", "--schema", file(t, "schema.sql", family), "--out", out, "--rows", "50000000").start()
+		awaitGrowth(t, filepath.Dir(out))
+		must(t, p.Process.Signal(signal))
+		if signal == os.Interrupt {
+			p.ends(130)
+			onlyFile(t, out, "earlier")
+		} else if data, _ := os.ReadFile(out); p.ends(-1) != nil && string(data) != "earlier" {
+			t.Errorf("the file now has %d bytes", len(data))
+		}
+	}
+}
+
+func closedPipe(t *testing.T) *os.File {
+	reader, writer, err := os.Pipe()
+	must(t, err)
+	must(t, reader.Close())
+	t.Cleanup(func() { _ = writer.Close() })
+	return writer
+}
+
+func TestClosedPipe(t *testing.T) {
+	script := twdb(t, "populate", "--schema", file(t, "schema.sql", family))
+	script.Stdout = closedPipe(t)
+	script.ends(3, "pipe was closed")
+
+	// With nobody to read its messages, a load still ends whole.
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		load := twdb(t, "populate", "--db", withFamily(db).URL)
+		load.Stderr = closedPipe(t)
+		load.ends(0)
+		twdb(t, "coverage", "--db", db.URL, "--min", "100").ends(0)
+	})
+}
+
+// A client that is cut off must not commit the part that it has read.
+func TestTruncatedScriptLoadsNothing(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		out := file(t, "out.sql", "")
+		twdb(t, "populate", "--db", withFamily(db).URL, "--out", out).ends(0)
+		script, err := os.ReadFile(out)
+		must(t, err)
+		db.Script(strings.TrimSuffix(string(script), "COMMIT;\n"))
+		untouched(t, db)
+	})
+}
