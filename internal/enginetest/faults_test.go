@@ -56,7 +56,7 @@ func stopMidway(t *testing.T, db *testdb.DB, signal os.Signal) *process {
 		defer close(signalled)
 		select {
 		case <-reached:
-		case <-time.After(time.Minute):
+		case <-time.After(20 * time.Second):
 			p.ends(0, "the load never reached the child table")
 		}
 		must(t, p.Process.Signal(signal))
@@ -70,7 +70,7 @@ func stopMidway(t *testing.T, db *testdb.DB, signal os.Signal) *process {
 
 // awaitGrowth returns once a file in the folder has more than a megabyte.
 func awaitGrowth(t *testing.T, folder string) {
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		entries, _ := os.ReadDir(folder)
 		for _, entry := range entries {
 			if info, err := entry.Info(); err == nil && info.Size() > 1<<20 {
@@ -153,11 +153,13 @@ func TestLocked(t *testing.T) {
 	}
 }
 
-// asUser returns the database's URL for a new user who has only some privileges on its tables.
-func asUser(t *testing.T, db *testdb.DB, privileges string, tables ...string) string {
+// asUser returns the database's URL for a new user who may read its tables, and insert into some.
+func asUser(t *testing.T, db *testdb.DB, writable ...string) string {
 	const password = "pass@w/rd-s3cret"
-	user, create, drop := db.Name, "CREATE USER %s PASSWORD '%s'", "DROP OWNED BY %s; DROP USER %[1]s"
+	name := fmt.Sprint(db.Name, "_", len(writable))
+	user, create, drop := name, "CREATE USER %s PASSWORD '%s'", "DROP OWNED BY %s; DROP USER %[1]s"
 	if db.Dialect == expr.MySQL {
+		user += "@'" + db.Rows("SELECT SUBSTRING_INDEX(USER(), '@', -1)")[0] + "'"
 		create, drop = "CREATE USER %s IDENTIFIED BY '%s'", "DROP USER %s"
 	}
 	db.Exec(fmt.Sprintf(create, user, password))
@@ -165,12 +167,12 @@ func asUser(t *testing.T, db *testdb.DB, privileges string, tables ...string) st
 	for _, table := range []string{"parent", "child"} {
 		db.Exec("GRANT SELECT ON " + table + " TO " + user)
 	}
-	for _, table := range tables {
-		db.Exec("GRANT " + privileges + " ON " + table + " TO " + user)
+	for _, table := range writable {
+		db.Exec("GRANT INSERT ON " + table + " TO " + user)
 	}
 	u, err := url.Parse(db.URL)
 	must(t, err)
-	u.User = url.UserPassword(user, password)
+	u.User = url.UserPassword(name, password)
 	return u.String()
 }
 
@@ -185,7 +187,7 @@ func TestReadOnly(t *testing.T) {
 			data[18] = 3
 			must(t, os.WriteFile(db.Name, data, 0o600))
 		case expr.MySQL:
-			address = asUser(t, db, "")
+			address = asUser(t, db)
 		case expr.Postgres:
 			db.Exec("ALTER DATABASE " + db.Name + " SET default_transaction_read_only = on")
 		}
@@ -199,12 +201,11 @@ func TestPrivileges(t *testing.T) {
 	for _, d := range servers {
 		t.Run(d.String(), func(t *testing.T) {
 			db := withFamily(testdb.New(t, d))
-			address := asUser(t, db, "INSERT", "parent")
+			address := asUser(t, db, "parent")
 			refused := twdb(t, "populate", "--db", address).ends(3, "denied")
 			untouched(t, db)
 			nowhere := twdb(t, "populate", "--db", address+"_missing").ends(3, "denied", "does not exist")
-			db.Exec("GRANT INSERT ON child TO " + db.Name)
-			allowed := twdb(t, "populate", "--db", address, "--json").ends(0)
+			allowed := twdb(t, "populate", "--db", asUser(t, db, "parent", "child"), "--json").ends(0)
 			if said := fmt.Sprint(&refused.stderr, &nowhere.stderr, &allowed.stderr, &allowed.stdout); strings.Contains(said, "s3cret") {
 				t.Errorf("the password is in:\n%s", said)
 			}
