@@ -87,6 +87,8 @@ func (r *yamlReader) fields(n *yamlNode, what string, keys []string) map[string]
 	for _, e := range r.entries(n, what, "{"+keys[0]+": ...}") {
 		if slices.Contains(keys, e.key.text) {
 			fields[e.key.text] = e.value
+		} else if key, value, tight := strings.Cut(e.key.text, ":"); tight && slices.Contains(keys, key) {
+			r.fault(e.key.pos, "YAML needs a space after the colon").Hint("write %s: %s", key, value)
 		} else {
 			r.unknown(e.key, func() []string { return keys }, "%s has no key %s", what, e.key.text).Hint("its keys are: %s", strings.Join(keys, ", "))
 		}
@@ -166,7 +168,7 @@ func (r *yamlReader) readFeatures(n *yamlNode) {
 }
 
 func (r *yamlReader) readFeature(table word, e yamlEntry) {
-	f := featureSpec{table: table, name: e.key, auto: e.value.kind == yamlScalar && !e.value.quoted && e.value.text == "auto"}
+	f := featureSpec{table: table, name: e.key, auto: e.value.is("auto")}
 	switch {
 	case f.auto:
 	case e.value.kind == yamlScalar:

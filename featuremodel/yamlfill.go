@@ -12,7 +12,7 @@ func (r *yamlReader) readFills(n *yamlNode) {
 	for _, e := range r.entries(n, "fill", `TABLE.COLUMN: "{email}"`) {
 		f := fillSpec{column: e.key, fill: Fill{Pos: e.value.pos}}
 		switch v := e.value; {
-		case v.kind == yamlScalar && !v.quoted && v.text == "default":
+		case v.is("default"):
 			f.fill.Default = true
 		case v.kind == yamlScalar && v.text != "":
 			f.fill.Template = v.text

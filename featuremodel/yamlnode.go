@@ -38,6 +38,9 @@ type yamlNode struct {
 	size    int // of all that it holds, with aliases expanded
 }
 
+// is reports whether the node is that keyword, in any case and without quotes.
+func (n *yamlNode) is(keyword string) bool { return !n.quoted && strings.EqualFold(n.text, keyword) }
+
 type yamlEntry struct {
 	key   word
 	value *yamlNode
@@ -127,6 +130,10 @@ func (y *yamlTree) node(from *yaml.Node) *yamlNode {
 		y.mapping(n, from.Content)
 	case from.Tag == "!!null":
 		n.text = from.Value
+	case from.Style == 0 && strings.ContainsRune(from.Value, '\u00a0'):
+		y.fault(n.pos, "%q holds a no-break space", from.Value).Hint("type an ordinary space, or put the text in quotes")
+	case from.Style == 0 && (strings.HasPrefix(from.Value, "“") || strings.HasPrefix(from.Value, "‘")):
+		y.fault(n.pos, "%s starts with a typographic quote", from.Value).Hint(`use straight "quotes"`)
 	default:
 		n.kind, n.text, n.quoted = yamlScalar, from.Value, from.Style != 0
 		if from.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {

@@ -14,7 +14,7 @@ const maxExpanded = 100_000
 // isClass tells a class from a table's columns, which may have the same names but not such values.
 func isClass(n *yamlNode) bool {
 	return len(n.entries) > 0 && !slices.ContainsFunc(n.entries, func(e yamlEntry) bool {
-		return !slices.Contains(classKeys, e.key.text) || e.value.kind > yamlScalar || e.value.text == "auto"
+		return !slices.Contains(classKeys, e.key.text) || e.value.kind > yamlScalar || e.value.is("auto")
 	})
 }
 
