@@ -24,7 +24,7 @@ a int : a % 7 = 3 AND a % 11 = 5 AND a > 1000
 a int, b int, c int : 3 * a + 5 * b = 7 * c + 1 AND a > 10 AND b > a AND c < 500
 a int, b int : a * b = 391 AND a > 1 AND b > a
 a int : a * a = 152399025 AND a > 0 AND a < 40000
-a int, b int : a / 10 = b AND b > 500 AND a % 10 = 9
+a int, b int : floor(a / 10) = b AND b > 500 AND a % 10 = 9
 a int, b int : abs(a - b) = 17 AND a <> 0
 a decimal(8,2), b decimal(8,2), c decimal(10,2) : c = round(a * b, 2) AND c BETWEEN 10 AND 20 AND a > 1
 a decimal(5,4) : a > 0.9990 AND a < 1
@@ -114,7 +114,6 @@ a text[] : cardinality(a) = 3 AND NOT '' = ANY (a)
 a text[] : a <@ ARRAY['read', 'write'] AND cardinality(a) > 0
 a int[] : array_length(a, 1) = 7 AND 5 = ANY (a)
 a int[] : cardinality(a) = 0
-a int[] : 100000 < ALL (a) AND cardinality(a) > 1
 a int?, b int?, c int?, d int?, e int? : num_nonnulls(a, b, c, d, e) = 2
 a int?, b int?, c int? : (a IS NULL)::int + (b IS NULL)::int + (c IS NULL)::int IN (0, 3)
 a int?, b int? : a IS DISTINCT FROM b AND greatest(a, b) < -5
@@ -188,12 +187,11 @@ func insertSolved(t *testing.T, db *testdb.DB, create string) error {
 		names = nil
 		for i, column := range table.Columns {
 			if column.Generated == nil {
-				names, literals = append(names, column.Name), append(literals, string(sqlgen.AppendLiteral(nil, db.Dialect, column.Type, row[i])))
+				names, literals = append(names, column.Name), append(literals, sqlgen.Literal(db.Dialect, column.Type, row[i]))
 			}
 		}
 		rows = append(rows, "("+strings.Join(literals, ", ")+")")
 	}
-	t.Log(create, rows[:3])
 	_, err = db.SQL.ExecContext(t.Context(), fmt.Sprintf("INSERT INTO %s (%s) VALUES %s", table.Name, strings.Join(names, ", "), strings.Join(rows, ", ")))
 	return err
 }

@@ -189,7 +189,7 @@ func (l *Language) ending(n int) []bool {
 // Length returns the length of a string of the language that is nearest to want among lo, lo+step,
 // ... up to hi, of which want is one. It returns false where there is none.
 func (l *Language) Length(want, lo, hi, step int) (int, bool) {
-	for i := range 2 * len(l.layers) { // lengths repeat, so further ones bring nothing new
+	for i := range 2*len(l.layers) + (want-lo)/step { // lengths repeat, so greater ones bring nothing new
 		for _, n := range [...]int{want + i*step, want - i*step} {
 			if lo <= n && n <= hi && l.ending(n)[0] {
 				return n, true
@@ -203,7 +203,7 @@ func (l *Language) Length(want, lo, hi, step int) (int, bool) {
 // other choices from random, which returns a number below its argument.
 func (l *Language) Draw(length int, like string, random func(int) int) string {
 	out, model := make([]rune, length), []rune(like)
-	var open []int
+	var open []rune
 	state := int32(0)
 	for i := range out {
 		ends, next := l.ending(length-i-1), l.next[state]
@@ -218,21 +218,22 @@ func (l *Language) Draw(length int, like string, random func(int) int) string {
 		if out[i] == 0 {
 			open = open[:0]
 			for class, to := range next { // in order of oddness
-				if ends[to] && (len(open) == 0 || oddness(l.classes[class][0]) <= max(1, oddness(l.classes[open[0]][0]))) {
-					open = append(open, class)
+				if ends[to] && (len(open) == 0 || oddness(l.classes[class][0]) <= max(1, oddness(open[0]))) {
+					open = append(open, l.ordinary(class)...)
 				}
 			}
-			out[i] = ordinary(l.classes[open[random(len(open))]], random)
+			out[i] = open[random(len(open))]
 		}
 		state = next[l.classOf[out[i]]]
 	}
 	return string(out)
 }
 
-func ordinary(class []rune, random func(int) int) rune {
-	n := 1
-	for n < len(class) && oddness(class[n]) == oddness(class[0]) {
-		n++
+// ordinary returns the least odd characters of a class.
+func (l *Language) ordinary(class int) []rune {
+	runes := l.classes[class]
+	if n := slices.IndexFunc(runes, func(r rune) bool { return oddness(r) > oddness(runes[0]) }); n > 0 {
+		return runes[:n]
 	}
-	return class[random(n)]
+	return runes
 }

@@ -219,7 +219,7 @@ func (s *Solver) assign(group []*Condition) Verdict {
 	verdict, mark := Invalid, len(s.trail)
 	own := filter(group, func(a *Condition) bool { return s.alone(a, x) })
 	for v := range o.values {
-		if s.steps--; s.steps < 0 {
+		if !s.spend() {
 			return Undecided
 		}
 		if s.Pin(x, v); !slices.ContainsFunc(own, s.broken) {
@@ -291,7 +291,7 @@ func (s *Solver) pick(group []*Condition) (Cell, offer, bool) {
 	case t.Family == expr.TextType || t.Family == expr.BytesType:
 		return x, s.offerStrings(x, span, group), true
 	}
-	return x, offer{values: s.guesses(x, span, group)}, true
+	return x, offer{values: s.guesses(x, span, group, nil)}, true
 }
 
 // hardest returns the cell that the others should follow: one that only evaluation can judge, then

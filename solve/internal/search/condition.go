@@ -153,14 +153,21 @@ func (c *Condition) reads(x Cell) bool { return slices.Contains(c.cells, x) }
 
 // Holds reports whether the rows meet c. What twdb cannot evaluate is left for the engine to judge,
 // and so holds; what would raise an error there does not.
-func (c *Condition) Holds(rows [][]expr.Value) bool { return c.holds(rows, false) }
+func (c *Condition) Holds(rows [][]expr.Value) bool { return c.holds(rows, nil) }
 
-// holds is Holds, and if cautious also asks that c hold with decimals as floats.
-func (c *Condition) holds(rows [][]expr.Value, cautious bool) bool {
+// caution asks more of values than that they hold: that twdb can tell so, and on SQLite that they
+// also hold with decimals as floats.
+type caution struct {
+	floats bool
+	// inexact and untold count the evaluations that failed for those reasons alone.
+	inexact, untold int
+}
+
+func (c *Condition) holds(rows [][]expr.Value, care *caution) bool {
 	switch {
 	case c.expr == nil:
 		for _, p := range c.parts {
-			if p.holds(rows, cautious) == (c.form == Any) {
+			if p.holds(rows, care) == (c.form == Any) {
 				return c.form == Any
 			}
 		}
@@ -169,27 +176,38 @@ func (c *Condition) holds(rows [][]expr.Value, cautious bool) bool {
 		v, err := c.stored(rows)
 		have := rows[c.defines.Ref.Node][c.defines.Ref.Index]
 		return err == nil && (v == have || unknown(v) || !v.IsNull() && !have.IsNull() && !unknown(have) && expr.Compare(v, have) == 0)
-	case !c.meets(c.expr, rows):
+	}
+	v, err := c.scope.eval(c.expr, rows)
+	switch {
+	case err != nil:
 		return false
-	case cautious && c.scope.decimal:
-		c.realOnce.Do(func() { c.real = inFloats(c.expr) })
-		return c.meets(c.real, rows)
+	case unknown(v):
+		if care == nil || !c.expr.Evaluable(c.scope.dialect) || slices.ContainsFunc(c.cells, func(x Cell) bool { return unknown(rows[x.Row][x.Column]) }) {
+			return true
+		}
+		care.untold++
+		return false
+	case c.want&truthOf(v) == 0:
+		return false
+	case care == nil || !care.floats || !c.scope.decimal:
+		return true
+	}
+	c.realOnce.Do(func() { c.real = inFloats(c.expr) })
+	if v, err = c.scope.eval(c.real, rows); err == nil && c.want&truthOf(v) == 0 {
+		care.inexact++
+		return false
 	}
 	return true
 }
 
-func (c *Condition) meets(e *expr.Expr, rows [][]expr.Value) bool {
-	switch v, err := c.scope.eval(e, rows); {
-	case err != nil:
-		return false
-	case unknown(v):
-		return true
+func truthOf(v expr.Value) Truth {
+	switch {
 	case v.IsNull():
-		return c.want&Null != 0
+		return Null
 	case v.IsTrue():
-		return c.want&True != 0
+		return True
 	}
-	return c.want&False != 0
+	return False
 }
 
 // stored computes a generated column.

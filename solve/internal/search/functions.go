@@ -40,6 +40,6 @@ var functions = map[string]role{
 	"mod": remainder, "pow": power, "power": power,
 
 	"extract": number, "date_part": number, "year": number, "month": number, "day": number, "hour": number,
-	"datediff": number, "sign": number, "exp": number, "instr": number, "strpos": number, "position": number,
+	"datediff": number, "timestampdiff": number, "sign": number, "exp": number, "instr": number, "strpos": number, "position": number,
 	"abs": number,
 }

@@ -3,6 +3,7 @@ package search
 import (
 	"fmt"
 	"iter"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -22,8 +23,9 @@ func (s *Solver) store(t *expr.Type, v expr.Value) (expr.Value, bool) {
 	return stored, err == nil
 }
 
-// guesses climbs from the proposal towards values that break none of the atoms on x alone.
-func (s *Solver) guesses(x Cell, sizes linear.Range, group []*Condition) iter.Seq[expr.Value] {
+// guesses climbs from the proposal towards values that break none of the atoms on x alone. fit,
+// if not nil, bends a string to x's patterns.
+func (s *Solver) guesses(x Cell, sizes linear.Range, group []*Condition, fit func(string) expr.Value) iter.Seq[expr.Value] {
 	own := filter(group, func(a *Condition) bool { return s.alone(a, x) })
 	wanted := s.width.samples
 	return func(yield func(expr.Value) bool) {
@@ -32,9 +34,14 @@ func (s *Solver) guesses(x Cell, sizes linear.Range, group []*Condition) iter.Se
 			current = s.Sample(x)
 		}
 		tried := map[expr.Value]bool{}
-		for range 2 + len(own) {
-			best, fewest := current, len(own)+1
-			for _, edit := range s.edits(x, current, sizes, group) {
+		for range 2 + min(len(own), 10) {
+			best, fewest, edits := current, len(own)+1, s.edits(x, current, sizes, group)
+			for _, edit := range edits {
+				if fit != nil {
+					edits = append(edits, fit(edit.String()))
+				}
+			}
+			for _, edit := range edits {
 				v, fits := s.store(s.typeOf(x), edit)
 				if !fits || tried[v] || v.IsNull() || unknown(v) {
 					continue
@@ -44,11 +51,11 @@ func (s *Solver) guesses(x Cell, sizes linear.Range, group []*Condition) iter.Se
 					if wanted--; !yield(v) || wanted == 0 {
 						return
 					}
-				} else if n < fewest {
+				} else if n < fewest && v != current {
 					best, fewest = v, n
 				}
 			}
-			s.steps -= len(tried) / 8
+			s.steps -= len(edits) / 4
 			current = best
 		}
 		if s.nullable(x) {
@@ -65,13 +72,12 @@ func (s *Solver) brokenBy(x Cell, v expr.Value, atoms []*Condition) []*Condition
 
 // edits returns current and its neighbours, the likeliest first. They need not fit x's type.
 func (s *Solver) edits(x Cell, current expr.Value, sizes linear.Range, group []*Condition) []expr.Value {
-	t, edits := s.typeOf(x), []expr.Value{current}
+	t := s.typeOf(x)
 	atoms := s.brokenBy(x, current, filter(group, func(a *Condition) bool { return s.alone(a, x) }))
 	if len(atoms) == 0 {
 		atoms = group
 	}
 	constants := s.constants(atoms)
-	edits = append(edits, s.images(x, current, atoms)...)
 	size := 0
 	if n, _ := sizes.Lo.Int64(); n <= 10000 {
 		size = int(n)
@@ -82,40 +88,100 @@ func (s *Solver) edits(x Cell, current expr.Value, sizes linear.Range, group []*
 		texts = jsonEdits(current.S, size, atoms, constants)
 	case t.Family == expr.ArrayType:
 		texts = s.arrayEdits(t.Elem, size, constants)
+	case t.Family == expr.RangeType:
+		texts = s.rangeEdits(t.Elem, constants)
 	case t.Family == expr.SetType:
 		texts = append(slices.Clone(t.Labels), strings.Join(t.Labels, ","))
+	case t.Name == "inet" || t.Name == "cidr":
+		texts = s.addressEdits(constants)
+	case t.Family == expr.TextType || t.Family == expr.AnyType || t.Family == expr.SpecialTextType:
+		texts = append(s.echoes(x, current.S, group), textEdits(current.S, constants)...)
 	}
+	edits := append([]expr.Value{current}, s.images(x, current, atoms)...)
 	for _, text := range texts {
 		edits = append(edits, expr.TextValue(text))
 	}
 	edits = append(edits, s.Sample(x), s.Sample(x))
 	for _, c := range constants {
-		edits = append(edits, c)
-		if c.IsNumber() {
-			above, _ := expr.Arith(expr.Portable, expr.Add, c, expr.IntValue(1))
-			below, _ := expr.Arith(expr.Portable, expr.Sub, c, expr.IntValue(1))
-			edits = append(edits, above, below)
-		} else if text := c.String(); t.Family == expr.TextType || t.Family == expr.AnyType || t.Family == expr.SpecialTextType {
-			middle := len(current.S) / 2
-			for _, edit := range [...]string{
-				strings.ReplaceAll(current.S, text, ""), current.S + text, text + current.S,
-				strings.ToValidUTF8(current.S[:middle]+text+current.S[middle:], ""), text + "a",
-			} {
-				edits = append(edits, expr.TextValue(edit))
+		for _, by := range [...]int{1 + s.Intn(99), -1 - s.Intn(99), 1, -1} {
+			if moved, err := expr.Arith(expr.Portable, expr.Add, c, expr.IntValue(int64(by))); c.IsNumber() && err == nil {
+				edits = append(edits, moved)
 			}
 		}
 	}
+	edits = append(edits, constants...)
 	// A text column may be meant for any of these, as it often is in SQLite.
-	for _, family := range [...]expr.Family{expr.IntType, expr.DateType, expr.TimestampType, expr.TimeType, expr.UUIDType, expr.FloatType} {
-		v := s.sample(&expr.Type{Family: family, Precision: 53})
-		if edits = append(edits, v); t.Family == expr.AnyType {
-			edits[len(edits)-1] = expr.TextValue(v.String())
+	for _, family := range [...]expr.Family{expr.DateType, expr.TimestampType, expr.TimeType, expr.UUIDType, expr.IntType, expr.FloatType} {
+		v := s.sampleWithin(&expr.Type{Family: family, Precision: 53}, s.Intn(4))
+		if edits = append(edits, expr.TextValue(v.String())); v.IsNumber() {
+			edits = append(edits, v)
 		}
+		edits = append(edits, s.images(x, expr.TextValue(v.String()), atoms)...)
 	}
 	for _, text := range [...]string{"a", "z", "A", "0", "", " ", "empty"} {
 		edits = append(edits, expr.TextValue(text))
 	}
-	return append(edits, expr.IntValue(0), expr.FloatValue(0.5), expr.Value{Kind: expr.Bytes, S: "a"})
+	return append(edits, expr.IntValue(0), expr.Value{Kind: expr.Bytes, S: "a"})
+}
+
+// textEdits returns current with each constant taken out of it, or put into it.
+func textEdits(current string, constants []expr.Value) (texts []string) {
+	runes := []rune(current)
+	head, tail := string(runes[:len(runes)/2]), string(runes[len(runes)/2:])
+	for _, c := range constants {
+		if c.Kind == expr.Text {
+			texts = append(texts, strings.ReplaceAll(current, c.S, ""), head+c.S+tail, current+c.S, c.S+current, c.S+"a")
+		}
+	}
+	return texts
+}
+
+// rangeEdits returns ranges that start or end at, around and beside the constants, and that are as
+// long as they are.
+func (s *Solver) rangeEdits(element *expr.Type, constants []expr.Value) (ranges []string) {
+	stride := int64(1)
+	if element.Family == expr.TimestampType {
+		stride, _ = gridOf(element, 0).steps(day, 24).Int64()
+	}
+	step := func(v expr.Value, n int) expr.Value {
+		moved, _ := element.Next(v, int64(n)*stride)
+		return moved
+	}
+	add := func(lo, hi expr.Value) {
+		if !lo.IsNull() && !hi.IsNull() && expr.Compare(lo, hi) < 0 {
+			ranges = append(ranges, "["+quoteElement(lo)+","+quoteElement(hi)+")")
+		}
+	}
+	for _, c := range constants {
+		start, n := s.sample(element), 1+s.Intn(20)
+		if end, err := expr.Arith(expr.Portable, expr.Add, start, c); err == nil && c.Kind != expr.Text && end.Kind == start.Kind {
+			add(start, end)
+			add(start, step(end, n))
+			add(step(start, 1), end)
+		}
+		if v, ok := s.store(element, c); ok {
+			add(step(v, n), step(v, 2*n))
+			add(step(v, -2*n), step(v, -n))
+			add(step(v, -n), step(v, n))
+			add(v, step(v, n))
+			add(step(v, -n), v)
+		}
+	}
+	return ranges
+}
+
+// addressEdits returns an IPv6 address, and addresses within the networks among the constants.
+func (s *Solver) addressEdits(constants []expr.Value) []string {
+	addresses := []string{fmt.Sprintf("2001:db8::%x", 1+s.Intn(0xffff))}
+	for _, c := range constants {
+		if network, err := netip.ParsePrefix(c.S); err == nil {
+			bytes := network.Addr().AsSlice()
+			bytes[len(bytes)-1] |= byte(1 + s.Intn(254))
+			address, _ := netip.AddrFromSlice(bytes)
+			addresses = append(addresses, address.String(), network.Addr().String())
+		}
+	}
+	return addresses
 }
 
 // images returns what the atoms' functions make of current, since c = f(c) often holds of f(c).
@@ -123,11 +189,11 @@ func (s *Solver) images(x Cell, current expr.Value, atoms []*Condition) (images 
 	defer s.undo(len(s.trail))
 	s.set(x, current, 0)
 	for _, a := range atoms {
-		if a.expr.Op != expr.Eq {
+		if a.expr.Op != expr.Eq || a.want != True || len(a.cells) > 1 {
 			continue
 		}
 		for _, side := range a.expr.Args {
-			if v, err := a.scope.eval(side, s.rows); err == nil && side.Op != expr.Column && v.Kind == current.Kind {
+			if v, err := a.scope.eval(side, s.rows); err == nil && side.Op != expr.Column && !v.IsNull() && !unknown(v) {
 				images = append(images, v)
 			}
 		}
@@ -166,65 +232,4 @@ func quoteElement(v expr.Value) string {
 		return text
 	}
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
-}
-
-// sample returns a seeded value of the type, for a cell that has no proposal.
-func (s *Solver) sample(t *expr.Type) expr.Value {
-	if ordered(t) {
-		g := gridOf(t, 2)
-		near := one
-		if g.kind == expr.Date || g.kind == expr.Timestamp {
-			near = g.steps(19700*day, 1) // late in 2023
-		} else if g.kind == expr.Time {
-			near = g.steps(day, 2)
-		}
-		return g.value(s.scatter(g, linear.Between(g.bounds()), near, 0))
-	}
-	var text string
-	switch t.Family {
-	case expr.BoolType:
-		return expr.BoolValue(s.Intn(2) == 1)
-	case expr.EnumType, expr.SetType:
-		if len(t.Labels) > 0 {
-			text = t.Labels[s.Intn(len(t.Labels))]
-		}
-	case expr.BitType:
-		text = s.word("01", t)
-	case expr.JSONType:
-		text = fmt.Sprintf(`{"id": %d}`, s.Intn(1<<20))
-	case expr.UUIDType:
-		text = fmt.Sprintf("%08x-%04x-4%03x-8%03x-%012x", s.Intn(1<<30), s.Intn(1<<16), s.Intn(1<<12), s.Intn(1<<12), s.next()>>16)
-	case expr.ArrayType:
-		text = "{" + quoteElement(s.sample(t.Elem)) + "}"
-	case expr.RangeType, expr.MultirangeType:
-		lo := s.sample(t.Elem)
-		hi, _ := t.Elem.Next(lo, int64(1+s.Intn(20)))
-		if text = "[" + quoteElement(lo) + "," + quoteElement(hi) + ")"; t.Family == expr.MultirangeType {
-			text = "{" + text + "}"
-		}
-	case expr.BytesType:
-		return expr.Value{Kind: expr.Bytes, S: s.word(letters, t)}
-	case expr.TextType, expr.AnyType:
-		text = s.word(letters, t)
-	default:
-		if t.Name != "inet" && t.Name != "cidr" {
-			return expr.Value{Kind: expr.Unknown} // only the caller has values of such a type
-		}
-		text = fmt.Sprintf("10.%d.%d.%d/32", s.Intn(256), s.Intn(256), s.Intn(256))
-	}
-	return expr.TextValue(text)
-}
-
-const letters = "abcdefghijklmnopqrstuvwxyz"
-
-func (s *Solver) word(alphabet string, t *expr.Type) string {
-	n := 8
-	if t.Length > 0 && (t.FixedLength || t.Length < n) {
-		n = t.Length
-	}
-	word := make([]byte, n)
-	for i := range word {
-		word[i] = alphabet[s.Intn(len(alphabet))]
-	}
-	return string(word)
 }

@@ -17,7 +17,7 @@ const lookahead = 5
 
 // choose takes on more conditions and searches on. The caller undoes a failure.
 func (s *Solver) choose(g goals, more ...*Condition) Verdict {
-	if s.steps--; s.steps < 0 {
+	if !s.spend() {
 		return Undecided
 	}
 	g.open = slices.Clone(g.open)

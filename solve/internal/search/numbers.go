@@ -44,6 +44,11 @@ func (s *Solver) offerNumbers(x Cell, span linear.Range, group []*Condition, r *
 				}
 			}
 		}
+		for _, image := range s.images(x, proposal, group) {
+			if n, ok := g.index(image); ok && !whole && span.Has(n) && !yield(g.value(n)) {
+				return
+			}
+		}
 		for i := 0; !whole && i < samples; i++ {
 			if !yield(g.value(s.scatter(g, span, near, i))) {
 				return

@@ -119,9 +119,7 @@ func (r *relaxation) add(a *Condition) {
 		r.addHull(e)
 	case e.Op == expr.Eq && a.want == True:
 		r.compare(e.Args[0], e.Args[1], linear.Zero)
-		if x, y, ok := a.copies(); ok && r.solver.Free(x) && r.solver.Free(y) && r.solver.typeOf(x).Family == expr.TextType {
-			r.system.Require(r.variable(x).Form().Sub(r.variable(y).Form()), linear.Zero)
-		}
+		r.sameLength(e.Args[0], e.Args[1])
 	case e.Op >= expr.Lt && e.Op <= expr.Ge:
 		greater, lesser := e.Args[0], e.Args[1]
 		if (e.Op <= expr.Le) == (a.want == True) {
@@ -136,6 +134,18 @@ func (r *relaxation) add(a *Condition) {
 		r.addDifferent(e)
 	case e.Op != expr.In || bare(e.Args[0]).Op != expr.Column:
 		r.bend(e)
+	}
+}
+
+// sameLength says that equal strings, of which one is a column, are equally long.
+func (r *relaxation) sameLength(a, b *expr.Expr) {
+	isText := func(e *expr.Expr) bool { return bare(e).Op == expr.Column && bare(e).Type.Family == expr.TextType }
+	if !isText(a) && !isText(b) {
+		return
+	}
+	p, okP := r.length(a)
+	if q, okQ := r.length(b); okP && okQ {
+		r.system.Require(p.Sub(q.Form), linear.Zero)
 	}
 }
 
@@ -197,10 +207,11 @@ func (r *relaxation) addHull(in *expr.Expr) {
 // addGenerated says that a generated column is within half a step of its expression.
 func (r *relaxation) addGenerated(a *Condition) {
 	x := CellOf(a.defines)
-	if !ordered(a.defines.Type) || r.solver.Free(x) && r.solver.nullable(x) {
+	if r.solver.Free(x) && r.solver.nullable(x) {
 		r.bend(a.expr)
 		return
 	}
+	r.sameLength(a.defines, a.expr)
 	if d, ok := r.difference(a.defines, a.expr); ok {
 		g := gridOf(a.defines.Type, r.decimals)
 		slack := linear.Constant(g.num, g.den.Mul(linear.N(2)))

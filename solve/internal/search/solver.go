@@ -36,6 +36,9 @@ func (v Verdict) Or(other Verdict) Verdict {
 // budget is the steps that one search may take: about a tenth of a second where all are spent.
 const budget = 12000
 
+// maxUntold is how many evaluations caution may lose to values that twdb cannot judge.
+const maxUntold = 3000
+
 // status is what the search has settled about a cell.
 type status uint8
 
@@ -67,7 +70,8 @@ type Solver struct {
 	group    []*Condition // those being solved
 	random   uint64
 	steps    int
-	cautious bool
+	caution  caution
+	care     *caution   // nil, or the caution in force
 	culprit  *Condition // the disjunction that failed last, which is tried first after backtracking
 	width    width
 	narrowed []narrowing
@@ -154,21 +158,29 @@ func (s *Solver) undo(mark int) {
 	s.trail = s.trail[:mark]
 }
 
-func (s *Solver) holds(c *Condition) bool { return c.holds(s.rows, s.cautious) }
+func (s *Solver) holds(c *Condition) bool { return c.holds(s.rows, s.care) }
+
+// spend takes a step, and reports false where none is left. Caution ends sooner where values
+// cannot be judged, because some expressions have no others.
+func (s *Solver) spend() bool {
+	s.steps--
+	return s.steps >= 0 && (s.care == nil || s.care.untold < maxUntold)
+}
 
 func (s *Solver) broken(c *Condition) bool { return !s.holds(c) }
 
 func (s *Solver) settled(c *Condition) bool { return !slices.ContainsFunc(c.cells, s.Free) }
 
 // Solve looks for values. Unless it returns Valid, they are as they were supplied. With cautious,
-// it prefers values that also meet the conditions where SQLite computes decimals as floats.
+// it prefers values on which the engine is sure to agree.
 func (s *Solver) Solve(cautious bool) Verdict {
 	verdict := Invalid
 	if s.prepare() {
-		s.cautious = cautious && s.Dialect == expr.SQLite
-		verdict = s.attempt()
-		if s.cautious && verdict != Valid {
-			s.cautious = false
+		if s.caution, s.care = (caution{floats: s.Dialect == expr.SQLite}), nil; cautious {
+			s.care = &s.caution
+		}
+		if verdict = s.attempt(); verdict != Valid && s.caution.inexact+s.caution.untold > 0 {
+			s.care = nil
 			verdict = s.attempt()
 		}
 	}

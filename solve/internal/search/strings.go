@@ -47,7 +47,7 @@ func (l *Languages) get(rules []language.Rule) *language.Language {
 func (s *Solver) offerStrings(x Cell, span linear.Range, group []*Condition) offer {
 	lang := s.Languages.get(s.patterns(x, group))
 	if lang == nil {
-		return offer{values: s.guesses(x, span, group)}
+		return offer{values: s.guesses(x, span, group, nil)}
 	}
 	size := func(n linear.Int) int {
 		i, _ := n.Int64()
@@ -82,7 +82,10 @@ func (s *Solver) offerStrings(x Cell, span linear.Range, group []*Condition) off
 				return
 			}
 		}
-		s.guesses(x, span, group)(yield)
+		s.guesses(x, span, group, func(like string) expr.Value {
+			n, _ := nearest(utf8.RuneCountInString(like))
+			return draw(n, like)
+		})(yield)
 	}}
 }
 
@@ -161,8 +164,8 @@ func (s *Solver) pattern(a *Condition) (string, bool) {
 		}
 		flags, subject = "is", bare(subject.Args[0])
 	}
-	if skip, n, ok := prefix(subject); ok && e.Op <= expr.In && !slices.ContainsFunc(texts, func(t string) bool { return utf8.RuneCountInString(t) != n }) {
-		before, after, subject = fmt.Sprintf("^.{%d}", skip), "", bare(subject.Args[0])
+	if left, right, n := piece(subject); n > 0 && e.Op <= expr.In && !slices.ContainsFunc(texts, func(t string) bool { return utf8.RuneCountInString(t) != n }) {
+		before, after, subject = left, right, bare(subject.Args[0])
 	}
 	if subject.Op != expr.Column || subject.Type.Family != expr.TextType {
 		return "", false
@@ -204,8 +207,9 @@ func caseChange(e *expr.Expr) func(string) string {
 	return nil
 }
 
-// prefix reads e as the n characters of its argument that follow the first skip.
-func prefix(e *expr.Expr) (skip, n int, ok bool) {
+// piece reads e as n characters of its argument, and returns the patterns of what is around them.
+// n is 0 for any other expression.
+func piece(e *expr.Expr) (before, after string, n int) {
 	whole := func(i int) int {
 		if v := e.Args[i].Value; v.Kind == expr.Int && v.N <= 1000 {
 			return int(v.N)
@@ -215,11 +219,28 @@ func prefix(e *expr.Expr) (skip, n int, ok bool) {
 	switch {
 	case e.Op != expr.Call:
 	case e.Name == "left" && len(e.Args) == 2:
-		return 0, whole(1), whole(1) > 0
-	case (e.Name == "substr" || e.Name == "substring") && len(e.Args) == 3:
-		return whole(1) - 1, whole(2), whole(1) > 0 && whole(2) > 0
+		return "^", "", whole(1)
+	case e.Name == "right" && len(e.Args) == 2:
+		return "", "$", whole(1)
+	case (e.Name == "substr" || e.Name == "substring") && len(e.Args) == 3 && whole(1) > 0:
+		return fmt.Sprintf("^.{%d}", whole(1)-1), "", whole(2)
 	}
-	return 0, 0, false
+	return "", "", 0
+}
+
+// echoes returns strings that meet the patterns on the group's other cells, which are often
+// computed from x and much like it.
+func (s *Solver) echoes(x Cell, like string, group []*Condition) (texts []string) {
+	for _, y := range s.freeCells(group) {
+		if rules := s.patterns(y, group); y != x && len(rules) > 0 {
+			if lang := s.Languages.get(rules); lang != nil {
+				if n, ok := lang.Length(utf8.RuneCountInString(like), 0, maxSize, 1); ok {
+					texts = append(texts, lang.Draw(n, like, s.Intn))
+				}
+			}
+		}
+	}
+	return texts
 }
 
 // fixedPoint returns the pattern of the strings that a function leaves as they are: c = lower(c).

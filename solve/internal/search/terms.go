@@ -298,7 +298,7 @@ func (r *relaxation) length(e *expr.Expr) (quantity, bool) {
 	switch e = bare(e); {
 	case !r.solver.varies(e):
 		return r.term(expr.Func("char_length", e))
-	case e.Op == expr.Column && !ordered(e.Type):
+	case e.Op == expr.Column && !ordered(e.Type) && e.Type.Family != expr.BoolType:
 		return quantity{r.variable(CellOf(e)).Form(), expr.Int}, true
 	case e.Op == expr.Concat:
 		sizes := make([]*expr.Expr, len(e.Args))
@@ -331,6 +331,12 @@ func (r *relaxation) calendar(e *expr.Expr) (quantity, bool) {
 			return quantity{}, false
 		}
 		return quantity{d.Scale(one, linear.N(day)), expr.Int}, true
+	}
+	if name == "timestampdiff" && len(args) == 3 {
+		unit := map[string]int64{"second": second, "minute": 60 * second, "hour": day / 24, "day": day, "week": 7 * day}[strings.ToLower(args[0].Value.S)]
+		if d, ok := r.difference(args[2], args[1]); ok && unit > 0 {
+			return quantity{r.round(d.Scale(one, linear.N(unit)), truncates), expr.Int}, true
+		}
 	}
 	if len(args) != 1 {
 		return quantity{}, false
