@@ -5,7 +5,7 @@ GO_FLAGS := -trimpath -tags $(TAGS)
 # compile and has nothing to find there.
 CONCURRENT := ./cover/... ./sat/... ./record/volume/... ./internal/cluster/... ./internal/runner/...
 
-.PHONY: build example test test-here lint bench bench-volume bench-coverage dist clean
+.PHONY: build example test test-here lint bench bench-models bench-volume bench-coverage bench-run bench-cluster dist clean
 
 build:
 	go build $(GO_FLAGS) -o bin/twdb ./cmd/twdb
@@ -28,7 +28,18 @@ lint:
 	go vet $(GO_FLAGS) ./...
 	golangci-lint run ./...
 
-bench: bench-volume bench-coverage
+bench: bench-models bench-volume bench-coverage bench-run bench-cluster
+
+bench-models: build
+	go run $(GO_FLAGS) ./internal/bench/models $(BENCH_MODELS)
+
+bench-run: build
+	go run $(GO_FLAGS) ./internal/runner/bench -twdb bin/twdb
+	TWDB=$(CURDIR)/bin/twdb examples/admissions/coverage.sh
+
+bench-cluster: build
+	go build -o bin/nats-server github.com/nats-io/nats-server/v2
+	go run $(GO_FLAGS) ./internal/cluster/bench -twdb bin/twdb -server bin/nats-server $(PARTS)
 
 bench-volume:
 	scripts/with-servers go test $(GO_FLAGS) -run '^$$' -bench 'Files|Load' -benchtime 1x -timeout 60m ./record/volume

@@ -32,7 +32,12 @@ const (
 	ReadOnly Mode = iota
 	ReadWrite
 	Create // ReadWrite, and a SQLite file is made if it is missing
+	// Disposable is ReadWrite for a database that nobody else uses and that need not outlast a
+	// power cut: it takes no lock, and SQLite does not wait for the disk.
+	Disposable
 )
+
+func (m Mode) locks() bool { return m == ReadWrite || m == Create }
 
 // engine is the SQL that sessions and transactions differ by.
 type engine struct {
@@ -54,7 +59,7 @@ type DB struct {
 	created bool         // the SQLite file was not there before
 }
 
-// Open connects to a database: a URL, a SQLite path, or env:NAME. Unless the mode is ReadOnly, it
+// Open connects to a database: a URL, a SQLite path, or env:NAME. In ReadWrite and Create, it
 // waits for any other run on that database to Close.
 func Open(ctx context.Context, name string, mode Mode) (*DB, error) {
 	target, err := parseTarget(name)
@@ -70,7 +75,7 @@ func Open(ctx context.Context, name string, mode Mode) (*DB, error) {
 	if db.first, err = db.connect(ctx); err != nil {
 		return nil, errors.Join(err, db.unlock())
 	}
-	if steps := engines[db.dialect].lock; steps != nil && mode != ReadOnly {
+	if steps := engines[db.dialect].lock; steps != nil && mode.locks() {
 		if err := lockServer(ctx, db.first, steps); err != nil {
 			db.first.close()
 			return nil, fmt.Errorf("lock %s: %w", db, err)
@@ -87,7 +92,7 @@ func (db *DB) claimFile(ctx context.Context) (err error) {
 	if db.mode != Create && missing() {
 		return usage("%s does not exist", db.path).Hint("twdb populate creates it, given --schema")
 	}
-	if db.mode == ReadOnly {
+	if !db.mode.locks() {
 		return nil
 	}
 	if db.unlock, err = lockFile(ctx, db.path); err != nil {

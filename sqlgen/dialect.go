@@ -61,7 +61,7 @@ var mysql = dialect{
 	noColumns:    " () VALUES ()",
 	noTable:      " FROM DUAL",
 	define:       defineMySQL,
-	beforeSchema: []string{"SET NAMES utf8mb4", SuspendMySQL},
+	beforeSchema: []string{"SET NAMES utf8mb4"},
 	session: []string{
 		"SET NAMES utf8mb4",
 		// The whole mode is replaced, which also turns off ANSI_QUOTES and NO_BACKSLASH_ESCAPES.
