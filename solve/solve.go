@@ -100,6 +100,13 @@ func (w *work) has(nodes []int) bool {
 	return !slices.ContainsFunc(nodes, func(n int) bool { return w.row[n] < 0 })
 }
 
+// answerable reports whether the record answers for a draft row's obeying the user's rules: it
+// adds the row, or puts it in a role.
+func (w *work) answerable(i int) bool {
+	row := &w.draft.Rows[i]
+	return !row.Existing || w.space.tree.Nodes[row.Node].Role
+}
+
 // addValues gives the first rows the configuration's values.
 func (w *work) addValues() {
 	for i, value := range w.draft.Configuration {
@@ -127,7 +134,7 @@ func (w *work) addListed(r *rule) {
 	}
 	for i := range w.draft.Rows {
 		row := &w.draft.Rows[i]
-		if row.Node != f.Nodes[0] || row.Existing || !row.Extra && w.draft.Configuration[r.feature] != sat.Any {
+		if row.Node != f.Nodes[0] || !w.answerable(i) || !row.Extra && w.draft.Configuration[r.feature] != sat.Any {
 			continue
 		}
 		for _, c := range w.onOne(r, i) {
@@ -185,7 +192,7 @@ func (w *work) add(r *rule) {
 	case !w.has(r.nodes):
 	case len(r.totals) > 0 || w.hasExtras() && r.kind != valueRule && len(r.nodes) > 0:
 		w.addJoined(r)
-	case r.kind == valueRule || len(r.nodes) == 0 || slices.ContainsFunc(r.nodes, func(n int) bool { return !w.draft.Rows[w.row[n]].Existing }):
+	case r.kind == valueRule || len(r.nodes) == 0 || slices.ContainsFunc(r.nodes, func(n int) bool { return w.answerable(w.row[n]) }):
 		w.require(r.conditions())
 	}
 }
