@@ -23,9 +23,9 @@ type reference struct {
 	fk     *schema.ForeignKey
 	parent *table
 	pinned []bool // by column of fk
-	// later are the keys still to be given a parent, and taken the parents that the child has.
-	later []*schema.ForeignKey
-	taken []*row
+	// own are the columns that this choice sets, and later those that the choices after it will.
+	own, later []*schema.Column
+	taken      []*row // the parents that the child has
 	// chosen is nil where the key was set to NULL.
 	chosen *row
 }
@@ -50,10 +50,8 @@ func (a *attempt) referAll(i int, keys []*schema.ForeignKey) *failure {
 		}
 		fk := open[next]
 		open = slices.Delete(open, next, next+1)
-		ref := reference{attempt: a, at: i, child: child, fk: fk, parent: a.b.table(fk.Parent), later: open, taken: taken}
-		for _, column := range fk.Columns {
-			ref.pinned = append(ref.pinned, a.pinned(i, column))
-		}
+		ref := reference{attempt: a, at: i, child: child, fk: fk, parent: a.b.table(fk.Parent), taken: taken}
+		ref.survey(open)
 		if !ref.choose() {
 			return &failure{kind: noParent, at: i, fk: fk}
 		}
@@ -64,11 +62,27 @@ func (a *attempt) referAll(i int, keys []*schema.ForeignKey) *failure {
 	}
 }
 
+func (r *reference) survey(open []*schema.ForeignKey) {
+	for _, column := range r.fk.Columns {
+		pinned := r.attempt.pinned(r.at, column)
+		if r.pinned = append(r.pinned, pinned); !pinned {
+			r.own = append(r.own, column)
+		}
+	}
+	for _, fk := range open {
+		for _, column := range fk.Columns {
+			if known(r.child.values[column.Index]) && !slices.Contains(r.fk.Columns, column) && !r.attempt.pinned(r.at, column) {
+				r.later = append(r.later, column)
+			}
+		}
+	}
+}
+
 // choose tries the ways to a parent from the most natural to the last resort.
 func (r *reference) choose() bool {
 	columns, values := r.pins(r.pinned)
 	candidates := r.b.find(r.parent, columns, values)
-	if !slices.Contains(r.pinned, false) && len(candidates) > 0 && !r.b.model.Guarded[r.fk] {
+	if len(r.own) == 0 && len(candidates) > 0 && !r.b.model.Guarded[r.fk] {
 		r.chosen = candidates[0]
 		for _, column := range r.fk.Columns {
 			r.child.draft.Fixed[column.Index] = true
@@ -98,7 +112,7 @@ func (r *reference) choose() bool {
 	everything := slices.Repeat([]bool{true}, len(r.pinned))
 	return r.create(r.pinned) ||
 		r.among(candidates, distinct) ||
-		slices.Contains(r.pinned, false) && r.create(everything) ||
+		len(r.own) > 0 && r.create(everything) ||
 		r.among(candidates, r.hasRoom) ||
 		r.among(drafts, anyRow) ||
 		r.null() ||
@@ -175,21 +189,12 @@ func (r *reference) valuesOf(p *row) ([]expr.Value, bool) {
 
 // hasRoom reports whether the child can point at p without colliding on a key that no later choice of parent affects.
 func (r *reference) hasRoom(p *row) bool {
-	var trial schema.Row
+	trial := slices.Clone(r.child.values)
+	for k, column := range r.fk.Columns {
+		trial[column.Index] = p.values[r.fk.References[k].Index]
+	}
 	for _, key := range r.child.table.keys {
-		if key.reads(r.fk.Columns) && r.awaited(p) {
-			return false
-		}
-		if !key.reads(r.fk.Columns) || slices.ContainsFunc(r.later, func(fk *schema.ForeignKey) bool { return key.reads(fk.Columns) }) {
-			continue
-		}
-		if trial == nil {
-			trial = slices.Clone(r.child.values)
-			for k, column := range r.fk.Columns {
-				trial[column.Index] = p.values[r.fk.References[k].Index]
-			}
-		}
-		if key.holder(trial) != nil {
+		if key.reads(r.own) && (r.awaited(p) || !key.reads(r.later) && key.holder(trial) != nil) {
 			return false
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -16,20 +17,40 @@ import (
 // MaxBytes is the size of the largest file that twdb reads.
 const MaxBytes = 256 << 20
 
-// Read returns the file as UTF-8, without a byte-order mark and with CRLF turned into LF.
+// Read returns the file as its byte-order mark says, without the mark, and with lines ending in LF.
 func Read(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return "", diag.Errorf(diag.Pos{}, "%v", err)
 	}
 	defer func() { _ = file.Close() }()
+	tooLarge := diag.Errorf(diag.Pos{File: path}, "the file is larger than the limit of %d MiB", MaxBytes>>20)
+	if info, err := file.Stat(); err == nil && info.Size() > MaxBytes {
+		return "", tooLarge
+	}
 	var text strings.Builder
 	n, err := io.Copy(&text, transform.NewReader(io.LimitReader(file, MaxBytes+1), unicode.BOMOverride(encoding.Nop.NewDecoder())))
 	if err != nil {
 		return "", diag.Errorf(diag.Pos{}, "%v", err)
 	}
-	if n > MaxBytes {
-		return "", diag.Errorf(diag.Pos{File: path}, "the file is larger than the limit of %d MiB", MaxBytes>>20)
+	if n > MaxBytes { // a pipe has no size to ask for
+		return "", tooLarge
 	}
-	return strings.ReplaceAll(text.String(), "\r\n", "\n"), nil
+	lineEnd := "\r\n"
+	if !strings.Contains(text.String(), "\n") {
+		lineEnd = "\r"
+	}
+	return strings.ReplaceAll(text.String(), lineEnd, "\n"), nil
+}
+
+// RequireUTF8 refuses text in another encoding, at its first line that shows it. Read does not,
+// because a SQL dump may hold binary strings.
+func RequireUTF8(path, text string) error {
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
+			return diag.Errorf(diag.Pos{File: path, Line: number}, "this line is not UTF-8 text").Hint("save the file as UTF-8")
+		}
+	}
+	return nil
 }
