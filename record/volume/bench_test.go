@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/twdb/twdb"
 	"github.com/twdb/twdb/database"
 	"github.com/twdb/twdb/featuremodel"
 	"github.com/twdb/twdb/internal/testdb"
@@ -108,33 +110,50 @@ func BenchmarkFiles(b *testing.B) {
 	fmt.Print("\n", table, "\n")
 }
 
+func shared(b *testing.B, d expr.Dialect, name string) string {
+	text, err := os.ReadFile(testdb.Shared(b, "schemas", d.String(), name))
+	must(b, err)
+	return string(text)
+}
+
+var workloads = []struct {
+	name, rows string
+	ddl        func(*testing.B, expr.Dialect) string
+}{
+	{"users-and-orders", "users=500000 orders=500000", func(*testing.B, expr.Dialect) string { return usersAndOrders }},
+	{
+		"sakila", "country=200 city=2000 address=60000 store=100 staff=700 customer=50000 actor=7000 film=20000 film_actor=110000" +
+			" film_category=20000 inventory=130000 rental=300000 payment=300000",
+		func(b *testing.B, d expr.Dialect) string { return shared(b, d, "sakila.sql") },
+	},
+	{
+		"tpcc", "warehouse=2 district=20 item=50000 stock=100000 customer=60000 history=60000 oorder=64000 new_order=18000 order_line=647978",
+		func(b *testing.B, d expr.Dialect) string {
+			if d == expr.SQLite {
+				return regexp.MustCompile(`DROP TABLE.*`).ReplaceAllString(shared(b, expr.Postgres, "benchbase_tpcc.sql"), "")
+			}
+			return shared(b, d, "benchbase_tpcc.sql")
+		},
+	},
+	{"staffing", "department=2000 employee=200000 project=18000 assignment=780000", func(_ *testing.B, d expr.Dialect) string { return staffing(d) }},
+}
+
+// BenchmarkGenerate is twdb's own share of the work, for the profiler.
+func BenchmarkGenerate(b *testing.B) {
+	for _, w := range workloads {
+		b.Run(w.name, func(b *testing.B) {
+			opts := example{schema: w.ddl(b, expr.Postgres)}.options(b, expr.Postgres, w.rows)
+			opts.Output = io.Discard
+			b.ReportAllocs()
+			for b.Loop() {
+				_, err := twdb.Populate(context.Background(), opts)
+				must(b, err)
+			}
+		})
+	}
+}
+
 func BenchmarkLoad(b *testing.B) {
-	shared := func(b *testing.B, d expr.Dialect, name string) string {
-		text, err := os.ReadFile(testdb.Shared(b, "schemas", d.String(), name))
-		must(b, err)
-		return string(text)
-	}
-	workloads := []struct {
-		name, rows string
-		ddl        func(*testing.B, expr.Dialect) string
-	}{
-		{"users-and-orders", "users=500000 orders=500000", func(*testing.B, expr.Dialect) string { return usersAndOrders }},
-		{
-			"sakila", "country=200 city=2000 address=60000 store=100 staff=700 customer=50000 actor=7000 film=20000 film_actor=110000" +
-				" film_category=20000 inventory=130000 rental=300000 payment=300000",
-			func(b *testing.B, d expr.Dialect) string { return shared(b, d, "sakila.sql") },
-		},
-		{
-			"tpcc", "warehouse=2 district=20 item=50000 stock=100000 customer=60000 history=60000 oorder=64000 new_order=18000 order_line=647978",
-			func(b *testing.B, d expr.Dialect) string {
-				if d == expr.SQLite {
-					return regexp.MustCompile(`DROP TABLE.*`).ReplaceAllString(shared(b, expr.Postgres, "benchbase_tpcc.sql"), "")
-				}
-				return shared(b, d, "benchbase_tpcc.sql")
-			},
-		},
-		{"staffing", "department=2000 employee=200000 project=18000 assignment=780000", func(_ *testing.B, d expr.Dialect) string { return staffing(d) }},
-	}
 	program := buildTwdb(b)
 	table := "| schema | engine | rows | twdb | its own CPU | loader | ratio |\n|---|---|--:|--:|--:|--:|--:|\n"
 	for _, w := range workloads {

@@ -88,12 +88,15 @@ func (w *worker) solve(r *row, at place, attempt int64) bool {
 	if !t.needsSolver(at) {
 		return true
 	}
+	seed := fake.Mix(t.rowSeed, t.number(at.candidate)+attempt<<40)
+	if attempt == 0 {
+		w.mend(r, seed)
+	}
 	d := w.newDraft(t.rules.alone)
 	defer w.release(d)
 	index := w.add(d, 0, r, noLink, false)
 	own := &d.Rows[index]
 	t.open(own, at)
-	seed := fake.Mix(t.rowSeed, t.number(at.candidate)+attempt<<40)
 	if attempt == 0 {
 		for _, f := range t.rules.classes {
 			if feature := d.set.tree.Features[f]; t.columns[feature.Column.Index].dial == nil {

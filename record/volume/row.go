@@ -18,8 +18,10 @@ const (
 
 // worker is one goroutine's scratch space.
 type worker struct {
-	pen   fake.Pen
-	bytes []byte
+	pen      fake.Pen
+	bytes    []byte
+	env      expr.Env
+	proposed schema.Row
 	// err is the first row that could not be made, be it one that was only fetched as a parent.
 	err error
 

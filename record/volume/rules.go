@@ -21,6 +21,7 @@ type rules struct {
 	always bool
 	// classes are the features that have values other than literals, of which each row is given one.
 	classes []int
+	knots   []*knot
 }
 
 // ruleSet is a table's filler tree, with some of its constraints and the edges that those need.
@@ -92,11 +93,16 @@ func (t *table) readChecks(shape *shaper) {
 			byColumn[inputs[0]] = append(byColumn[inputs[0]], check.Expr)
 		} else if !t.filter(check.Expr) {
 			t.rule(check.Expr)
+			t.rules.tie(condition{check.Expr, t.dialect})
 		}
 	}
 	for i, checks := range byColumn {
-		if c := &t.columns[i]; len(checks) > 0 && !shape.narrow(c, expr.New(expr.And, checks...)) {
-			t.rule(expr.New(expr.And, checks...))
+		if len(checks) == 0 {
+			continue
+		}
+		if all := expr.New(expr.And, checks...); !shape.narrow(&t.columns[i], all) {
+			t.rule(all)
+			t.rules.tie(condition{all, t.dialect})
 		}
 	}
 	for _, c := range t.Columns {
@@ -157,6 +163,9 @@ func (t *table) readConstraints(tree *featuremodel.Tree) (err error) {
 		}
 		if c.Expr != nil {
 			t.rule(c.Expr)
+			if len(nodes) == 1 {
+				t.rules.tie(condition{c.Expr, expr.Portable})
+			}
 		}
 		for _, clause := range c.Clauses {
 			for _, literal := range clause {

@@ -68,7 +68,9 @@ func (t *table) addWave(ctx context.Context, workers int, target int64) (*shorta
 	for i, l := range t.links {
 		next.parents[i] = l.choices(l.parent.made)
 	}
-	t.waves = append(t.waves, next)
+	if t.waves = append(t.waves, next); len(t.waves) == 1 {
+		t.learnRepairs(w)
+	}
 	if s := &t.sieve; len(s.tests) == 0 && !s.whole && target <= s.end && !slices.ContainsFunc(t.links, func(l *link) bool { return l.cyclic && l.dial != nil }) {
 		t.made, s.next = target, target
 		return nil, nil
@@ -254,12 +256,17 @@ func (w *worker) judge(s span, b *batch) error {
 	return w.err
 }
 
+// early reports whether a dial shows a parent that is not yet scheduled.
+func (t *table) early(at place) bool {
+	return slices.ContainsFunc(t.links, func(l *link) bool {
+		return l.dial != nil && l.dial.size > 0 && !l.isNull(at) && l.dial.read(at) >= at.wave.parents[l.position]
+	})
+}
+
 func (w *worker) judgeOne(r *row, at place, hashes []uint64) verdict {
 	t := r.table
-	for _, l := range t.links {
-		if l.dial != nil && l.dial.size > 0 && !l.isNull(at) && l.dial.read(at) >= at.wave.parents[l.position] {
-			return verdict{outcome: early}
-		}
+	if t.early(at) {
+		return verdict{outcome: early}
 	}
 	if t.sieve.whole && !w.makeAlone(r, at, siftAttempts) {
 		return verdict{outcome: broken}

@@ -113,7 +113,7 @@ infer: true`,
 		schema: `CREATE TABLE t (id int PRIMARY KEY, up int, name varchar(30) NOT NULL, UNIQUE (up, name), CHECK (up <> id), FOREIGN KEY (up) REFERENCES t (id));`,
 	},
 	{
-		name: "checks", rows: "400", want: map[string]int{"t": 400},
+		name: "checks", rows: "a=100 t=2100", want: map[string]int{"t": 2100, "SELECT round(count(x) / 1000.0) FROM t": 1},
 		schema: `CREATE TABLE a (id int PRIMARY KEY CHECK (id >= 5000)); CREATE TABLE t (id int PRIMARY KEY CHECK (id % 2 = 0),
 			starts date NOT NULL, ends date NOT NULL, low int NOT NULL, high int NOT NULL, x int, y int,
 			code varchar(12) NOT NULL UNIQUE CHECK (code LIKE 'k-%'), CHECK (ends > starts), CHECK (high >= low + 10), CHECK ((x IS NULL) <> (y IS NULL)),
@@ -123,6 +123,11 @@ infer: true`,
 		name: "partial key", only: expr.SQLite, rows: "a=20 t=500", want: map[string]int{"a": 20, "t": 500},
 		schema: `CREATE TABLE a (id int PRIMARY KEY); CREATE TABLE t (id int PRIMARY KEY, a_id int NOT NULL REFERENCES a, main boolean NOT NULL, email text NOT NULL);
 			CREATE UNIQUE INDEX one_main ON t (a_id) WHERE main; CREATE UNIQUE INDEX one_email ON t (lower(email));`,
+	},
+	{
+		name: "nulls collide", only: expr.Postgres, rows: "a=200 t=250", want: map[string]int{"t": 250},
+		schema: `CREATE TABLE a (id int PRIMARY KEY); CREATE TABLE t (x int REFERENCES a, y int REFERENCES a,
+			CHECK ((x IS NULL) <> (y IS NULL)), UNIQUE NULLS NOT DISTINCT (x, y));`,
 	},
 	{
 		name: "exclusion", only: expr.Postgres, rows: "300", again: "600", want: map[string]int{"a": 300, "b": 300},
@@ -183,7 +188,7 @@ constraints:
 	},
 }
 
-func (e example) options(t *testing.T, d expr.Dialect, rows string) twdb.Options {
+func (e example) options(t testing.TB, d expr.Dialect, rows string) twdb.Options {
 	t.Helper()
 	write := func(name, text string) string {
 		if text == "" {
