@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/twdb/twdb/internal/diag"
@@ -24,7 +25,7 @@ type Line struct {
 }
 
 // Read reads a CSV or TSV file whose first row names its columns. Fields are separated by commas,
-// semicolons or tabs: by whichever gives that row the most known names.
+// semicolons or tabs: by whichever gives that row the most known names. Blank lines are skipped.
 func Read(path string, known func(column string) bool) (header Line, rows []Line, err error) {
 	text, err := textfile.Read(path)
 	if err != nil {
@@ -35,6 +36,7 @@ func Read(path string, known func(column string) bool) (header Line, rows []Line
 	} else if rows, err = readCSV(path, text, separator(text, known)); err != nil {
 		return header, nil, err
 	}
+	rows = slices.DeleteFunc(rows, func(row Line) bool { return len(row.Cells) == 1 && strings.TrimSpace(row.Cells[0].Text) == "" })
 	if len(rows) == 0 {
 		return header, nil, diag.Errorf(diag.Pos{File: path}, "the file is empty").Hint("its first row names the features")
 	}
@@ -88,9 +90,6 @@ func readCSV(path, text string, separator rune) (rows []Line, err error) {
 func readTSV(path, text string) (rows []Line) {
 	unescape := strings.NewReplacer(`\\`, `\`, `\t`, "\t", `\n`, "\n", `\r`, "\r")
 	for i, line := range strings.Split(text, "\n") {
-		if line == "" {
-			continue
-		}
 		row := Line{Pos: diag.Pos{File: path, Line: i + 1}}
 		for field := range strings.SplitSeq(line, "\t") {
 			if field == `\N` {

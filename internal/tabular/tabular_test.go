@@ -186,3 +186,20 @@ func BenchmarkAppendRow(b *testing.B) {
 		})
 	}
 }
+
+func FuzzRead(f *testing.F) {
+	f.Add("a;b\n1;\"\"\n  \n\"x\ny\";\n")
+	f.Add("a\tb\n\\N\t\"\n")
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, name := range []string{"rows.csv", "rows.tsv"} {
+			path := filepath.Join(dir, name)
+			if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if _, _, err := Read(path, func(name string) bool { return len(name) == 1 }); err != nil && !diag.Is(err) {
+				t.Fatalf("not an input error: %v", err)
+			}
+		}
+	})
+}

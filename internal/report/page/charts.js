@@ -26,7 +26,7 @@ function curveChart(tree, ours) {
 
 // tableDiagram draws each table to the right of the tables that it refers to. They come parents first.
 function tableDiagram(tables) {
-  const [width, height, across, down] = [170, 44, 230, 58];
+  const [width, height, across, down] = [150, 44, 200, 66];
   const places = new Map(), filled = [];
   for (const table of tables) {
     const depth = Math.max(0, ...table.references.map(r => (places.get(r.parent)?.depth ?? -1) + 1));
@@ -36,20 +36,24 @@ function tableDiagram(tables) {
   const link = (table, reference) => {
     const [child, parent] = [places.get(table.name), places.get(reference.parent)];
     if (!parent || parent === child) return false;
-    const forward = parent.x < child.x;
-    const [x1, x2, bend] = forward ? [child.x, parent.x + width, -40] : [child.x + width, parent.x, 40];
-    const [y1, y2] = [child, parent].map(place => place.y + height / 2 + (forward ? 0 : 10));
+    const way = parent.x < child.x ? -1 : 1, gap = way * (across - width);
+    const [x1, x2] = way < 0 ? [child.x, parent.x + width] : [child.x + width, parent.x];
+    const [y1, y2] = [child, parent].map(place => place.y + height / 2 + (way < 0 ? 0 : 10));
+    const bend = (x, y, toY) => `C${x + gap / 2},${y} ${x + gap / 2},${toY} ${x + gap},${toY}`;
+    // A link that passes other columns runs between two rows, and not behind their tables.
+    const lane = child.y + (height + down) / 2 + (parent.depth % 3 - 1) * 4;
+    const route = x2 - x1 === gap ? bend(x1, y1, y2) : `${bend(x1, y1, lane)} H${x2 - gap} ${bend(x2 - gap, lane, y2)}`;
     return [
-      svg('path', {class: `link ${reference.nullable ? 'dashed' : ''}`, d: `M${x1},${y1} C${x1 + bend},${y1} ${x2 - bend},${y2} ${x2},${y2}`}),
-      svg('path', {class: 'head', d: `M${x2},${y2} l${-bend / 5},-4 v8 z`}),
+      svg('path', {class: `link ${reference.nullable ? 'dashed' : ''}`, d: `M${x1},${y1} ${route}`}),
+      svg('path', {class: 'head', d: `M${x2},${y2} l${-8 * way},-4 v8 z`}),
     ];
   };
   const box = table => {
     const {x, y} = places.get(table.name), letters = [...table.name];
     return svg('g', {}, svg('title', {}, table.name), svg('rect', {class: 'box', x, y, width, height, rx: 8}),
-      svg('text', {class: 'label', x: x + 12, y: y + (table.added ? 19 : 26)}, letters.length > 20 ? `${letters.slice(0, 19).join('')}…` : table.name),
+      svg('text', {class: 'label', x: x + 12, y: y + (table.added ? 19 : 26)}, letters.length > 17 ? `${letters.slice(0, 16).join('')}…` : table.name),
       table.added > 0 && svg('text', {x: x + 12, y: y + 35}, `${plural(table.added, 'row')} added`));
   };
-  return svg('svg', {class: 'diagram', width: (filled.length - 1) * across + width + 42, height: (Math.max(...filled) - 1) * down + height + 2, role: 'img', 'aria-label': 'The tables and their references, which are also listed below'},
+  return svg('svg', {class: 'diagram', width: (filled.length - 1) * across + width + 42, height: Math.max(...filled) * down, role: 'img', 'aria-label': 'The tables and their references, which are also listed below'},
     tables.map(table => table.references.map(reference => link(table, reference))), tables.map(box));
 }

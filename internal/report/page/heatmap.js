@@ -50,12 +50,13 @@ function pairDetail(tree, a, b) {
 
 // paintOverview draws every pair as a pixel, with gaps dark so that they show without colour too.
 function paintOverview(canvas, tree, shown) {
-  const shades = {covered: [205, 236, 218], invalid: [228, 230, 235], apart: [255, 255, 255], blocked: [140, 118, 214], undecided: [200, 150, 30], partly: [190, 120, 10], missing: [140, 20, 14]};
+  const shades = {covered: [205, 236, 218], constrained: [160, 208, 182], invalid: [228, 230, 235], apart: [255, 255, 255], blocked: [140, 118, 214], undecided: [200, 150, 30], partly: [190, 120, 10], missing: [140, 20, 14]};
   const image = new ImageData(shown.length, shown.length);
   shown.forEach((a, y) => shown.forEach((b, x) => {
     const pair = tree.byPair.get(pairKey(a, b));
     const at = 4 * (y * shown.length + x);
-    image.data.set(shades[pair ? pair.kind ??= look(pair).kind : 'apart'], at);
+    const kind = pair ? pair.kind ??= look(pair).kind : 'apart';
+    image.data.set(shades[kind === 'covered' && pair.n[4] ? 'constrained' : kind], at);
     image.data[at + 3] = 255;
   }));
   canvas.width = canvas.height = shown.length;

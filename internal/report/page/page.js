@@ -18,7 +18,7 @@ function totals({tuples, strength, records, lower_bound: bound, verified}) {
     tuples.valid ? total(`${strength}-wise coverage`, percent(tuples.covered, tuples.valid), `${number(tuples.covered)} of ${plural(tuples.valid, 'tuple')}${how}`) : total('Coverage', '–', 'nothing to cover'),
     !stored && total(data.command === 'generate' ? 'Configurations' : 'Records', number(records), records && records <= bound ? 'the fewest possible' : `the lower bound is ${number(bound)}`),
     total('Missing', number(tuples.missing), 'valid, and in no row', tuples.missing),
-    data.tables !== null && total('Blocked', number(tuples.blocked), 'kept out by a key, row or trigger'),
+    data.tables !== null && total('Blocked', number(tuples.blocked), 'by a key, row or trigger'),
     tuples.undecided > 0 && total('Undecided', number(tuples.undecided), 'a bounded search could not tell', true),
     total('Invalid', number(tuples.invalid), 'ruled out by constraints'),
   ];
@@ -114,7 +114,8 @@ function showTree(tree) {
 }
 
 const trees = data.trees ?? [];
-const first = Math.max(0, trees.findIndex(tree => tree.tuples.missing));
+// The page opens on the tree that misses the most, or else on the largest.
+const first = range(0, trees.length).sort((a, b) => trees[b].tuples.missing - trees[a].tuples.missing || trees[b].tuples.valid - trees[a].tuples.valid)[0];
 document.title = `twdb ${data.command}: ${data.source}`;
 put(document.getElementById('title'), `${data.command} · ${data.source}`);
 put(document.getElementById('totals'), totals(data.summary));
