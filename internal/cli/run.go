@@ -123,11 +123,18 @@ func (r *testRun) check() error {
 		return usagef("on a cluster, each worker makes its own databases").Hint("give --db to twdb worker, and --dialect here")
 	case r.junit != "" && filepath.Clean(r.junit) == filepath.Clean(o.Out):
 		return usagef("--junit and --out name the same file")
+	case !isFolder(filepath.Dir(r.junit)):
+		return usagef("--junit names a file in %s, which is not a folder", filepath.Dir(r.junit))
 	case local:
 		_, err := runner.LookUp(r.command)
 		return err
 	}
 	return nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func (r *testRun) run(ctx context.Context, server *database.DB) error {

@@ -14,6 +14,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"strings"
 	"time"
@@ -83,7 +84,9 @@ func Connect(ctx context.Context, o Options) (*Conn, error) {
 		options = append(options, nats.ClientCert(o.Cert, o.Key))
 	}
 	nc, err := nats.Connect(o.URL, options...)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, diag.Errorf(diag.Pos{}, "%v", err)
+	} else if err != nil {
 		return nil, fmt.Errorf("connect to %s: %w", server, err)
 	}
 	c := &Conn{nc: nc, server: server, log: o.Log, version: fmt.Sprintf("%s (protocol %d.%d)", o.Version, protocol, cover.Protocol)}

@@ -79,3 +79,15 @@ func TestAnInterruptedRunLeavesNothing(t *testing.T) {
 	q.wantEmpty()
 	eventually(t, "the worker's command has ended", func() bool { return syscall.Kill(pid, 0) != nil })
 }
+
+func TestPopulateWritesTheSameSQL(t *testing.T) {
+	q := startQueue(t)
+	q.worker()
+	args := []string{"populate", "--schema", "../../examples/customs/sqlite.sql", "--features", "../../examples/customs/features.yaml", "--strategy", "divide"}
+	_, want, _ := twdb(args...)
+	code, got, notes := twdb(append(args, "--cluster", q.url, "--cluster-wait", "1m")...)
+	if code != 0 || got != want || !strings.Contains(notes, " jobs in ") {
+		t.Errorf("exit %d, %d bytes for %d\n%s", code, len(got), len(want), notes)
+	}
+	q.wantEmpty()
+}

@@ -5,8 +5,11 @@ package cluster_test
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
+	"encoding/pem"
 	"errors"
 	"fmt"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
@@ -226,6 +229,21 @@ func TestPasswordsAreUsedAndNeverShown(t *testing.T) {
 		code, _, notes := twdb("generate", "--features", model, "--cluster", strings.Replace(q.url, "//", "//"+user, 1))
 		if code != want || strings.Contains(notes, "s3cret") {
 			t.Errorf("as %s: exit %d, want %d\n%s", user, code, want, notes)
+		}
+	}
+}
+
+func TestTheServersCertificateIsChecked(t *testing.T) {
+	https := httptest.NewTLSServer(nil) // for its certificate, which names 127.0.0.1
+	defer https.Close()
+	q := startQueue(t, func(o *server.Options) {
+		o.TLSConfig, o.TLSTimeout = &tls.Config{Certificates: https.TLS.Certificates}, 30
+	})
+	ca := file(t, "ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: https.Certificate().Raw})))
+	model := file(t, "model.yaml", "features: {a: [1, 2], b: [1, 2]}")
+	for flag, want := range map[string]int{"--cluster-ca=" + ca: 0, "--seed=1": 3, "--cluster-ca=" + ca + ".missing": 2} {
+		if code, _, notes := twdb("generate", "--features", model, "--cluster", q.url, flag); code != want {
+			t.Errorf("with %s: exit %d, want %d\n%s", flag, code, want, notes)
 		}
 	}
 }

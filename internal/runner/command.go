@@ -39,9 +39,9 @@ func LookUp(argv []string) (string, error) {
 	fault := diag.Errorf(diag.Pos{}, "cannot run %s: %v", argv[0], errors.Unwrap(err))
 	switch {
 	case strings.ContainsAny(argv[0], " |;<>"):
-		fault.Hint("no shell reads the command: give its words apart, or write sh -c '...'")
+		fault = fault.Hint("no shell reads the command: give its words apart, or write sh -c '...'")
 	case strings.Contains(argv[0], "{"):
-		fault.Hint("values may fill a command's arguments, but never choose its program")
+		fault = fault.Hint("values may fill a command's arguments, but never choose its program")
 	}
 	return "", fault
 }

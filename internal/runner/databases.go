@@ -66,7 +66,7 @@ func (d *databases) fresh(ctx context.Context) (address string, drop func(contex
 }
 
 func (d *databases) create(ctx context.Context, address string) error {
-	db, err := database.Open(ctx, address, database.ReadWrite)
+	db, err := database.Open(ctx, address, database.Disposable)
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (d *databases) load(ctx context.Context, address string, tables []TableRows
 	if err != nil {
 		return "", err
 	}
-	db, err := database.Open(ctx, address, database.ReadWrite)
+	db, err := database.Open(ctx, address, database.Disposable)
 	if err != nil {
 		return "", err
 	}

@@ -49,7 +49,7 @@ func (e *Expr) function() (function, bool) {
 	functions.Do(func() {
 		functions.byName = generalFunctions()
 		for _, group := range []map[string]function{
-			textFunctions(), mathFunctions(), dateFunctions(), jsonFunctions(), collectionFunctions(),
+			textFunctions(), patternFunctions(), digestFunctions(), mathFunctions(), dateFunctions(), jsonFunctions(), collectionFunctions(),
 		} {
 			maps.Copy(functions.byName, group)
 		}

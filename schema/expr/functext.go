@@ -1,11 +1,6 @@
 package expr
 
 import (
-	"crypto/md5"  //nolint:gosec // SQL's md5(), not a safeguard
-	"crypto/sha1" //nolint:gosec // SQL's sha1(), not a safeguard
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -19,9 +14,7 @@ func textFunctions() map[string]function {
 	characters, part := strict(1, 1, charLength), strict(2, 3, substring)
 	lower, upper := strict(1, 1, lowerCase), strict(1, 1, upperCase)
 	both, find := strict(1, 2, trim(true, true)), strict(2, 2, func(c *call) Value { return c.find(0, 1, 1) })
-	firstCode, sha := strict(1, 1, firstCharacter), strict(1, 1, func(c *call) Value {
-		return TextValue(fmt.Sprintf("%x", sha1.Sum([]byte(c.raw(0))))) //nolint:gosec // as above
-	})
+	firstCode := strict(1, 1, firstCharacter)
 	return map[string]function{
 		"length": strict(1, 1, length), "char_length": characters, "character_length": characters,
 		"octet_length": strict(1, 1, func(c *call) Value { return intResult(len(c.raw(0))) }),
@@ -38,14 +31,7 @@ func textFunctions() map[string]function {
 		"find_in_set": strict(2, 2, findInSet),
 		"starts_with": strict(2, 2, func(c *call) Value { return BoolValue(strings.HasPrefix(c.text(0), c.text(1))) }),
 		"ascii":       firstCode, "unicode": firstCode,
-		"chr":         strict(1, 1, func(c *call) Value { return TextValue(string(rune(c.integer(0)))) }),
-		"regexp_like": strict(2, 3, regexpLike), "regexp_replace": strict(3, 4, regexpReplace),
-		"similar_to_escape": strict(1, 2, similarTo), "similar_escape": lenient(2, 2, similarTo),
-		"md5": strict(1, 1, func(c *call) Value {
-			return TextValue(fmt.Sprintf("%x", md5.Sum([]byte(c.raw(0))))) //nolint:gosec // as above
-		}),
-		"sha": sha, "sha1": sha, "sha2": strict(2, 2, sha2), "sha256": strict(1, 1, sha2),
-		"hex": lenient(1, 1, toHex), "unhex": strict(1, 1, fromHex),
+		"chr": strict(1, 1, func(c *call) Value { return TextValue(string(rune(c.integer(0)))) }),
 	}
 }
 
@@ -323,105 +309,4 @@ func firstCharacter(c *call) Value {
 	}
 	r, _ := utf8.DecodeRuneInString(s)
 	return IntValue(int64(r))
-}
-
-func similarTo(c *call) Value {
-	switch {
-	case c.args[0].IsNull():
-		return Value{}
-	case c.has(1) && !c.args[1].IsNull():
-		return TextValue(similarToRegexp(c.text(0), c.text(1)))
-	}
-	return TextValue(similarToRegexp(c.text(0), `\`))
-}
-
-// search returns the positions of the matches, with their groups, of the second argument in the first.
-func (c *call) search(flags string, limit int) [][]int {
-	letters := collationOf(c.Dialect, c.expr.Args[:2]...)
-	if strings.ContainsAny(flags, "ic") {
-		letters.IgnoreCase = strings.LastIndexByte(flags, 'i') > strings.LastIndexByte(flags, 'c')
-	}
-	re, err := Pattern(c.Dialect, Regexp, c.text(1), "", letters)
-	if err != nil || strings.Trim(flags, "icg") != "" || !isASCII(c.text(0)) && hasNamedClass(c.text(1)) {
-		c.unsure = true
-		return nil
-	}
-	return re.FindAllStringSubmatchIndex(c.text(0), limit)
-}
-
-func regexpLike(c *call) Value {
-	if c.has(2) {
-		return BoolValue(c.search(c.text(2), 1) != nil)
-	}
-	return BoolValue(c.search("", 1) != nil)
-}
-
-// firstMatch is PostgreSQL's substring(text FROM pattern): the first group, or else the whole match.
-func firstMatch(c *call) Value {
-	matches := c.search("", 1)
-	if c.unsure = c.unsure || c.has(2); matches == nil {
-		return Value{}
-	}
-	at := matches[0]
-	if len(at) > 2 {
-		at = at[2:]
-	}
-	if at[0] < 0 {
-		return Value{}
-	}
-	return TextValue(c.text(0)[at[0]:at[1]])
-}
-
-func regexpReplace(c *call) Value {
-	s, with, flags, limit := c.text(0), c.text(2), "", -1
-	if c.has(3) {
-		flags = c.text(3)
-	}
-	if c.Dialect == Postgres && !strings.Contains(flags, "g") {
-		limit = 1
-	}
-	if strings.ContainsAny(with, `\$`) || len(s)*len(with) > maxText {
-		return unknown // the engines differ on references to groups
-	}
-	var out strings.Builder
-	end := 0
-	for _, at := range c.search(flags, limit) {
-		out.WriteString(s[end:at[0]] + with)
-		end = at[1]
-	}
-	return TextValue(out.String() + s[end:])
-}
-
-// sha2 is MySQL's sha2(text, 256), which gives hex digits, and PostgreSQL's sha256(bytes).
-func sha2(c *call) Value {
-	sum := sha256.Sum256([]byte(c.raw(0)))
-	if !c.has(1) {
-		return Value{Kind: Bytes, S: string(sum[:])}
-	}
-	c.unsure = c.integer(1) != 256
-	return TextValue(hex.EncodeToString(sum[:]))
-}
-
-func toHex(c *call) Value {
-	switch v := c.args[0]; {
-	case v.IsNull() && c.Dialect == SQLite:
-		return TextValue("")
-	case v.IsNull():
-		return v
-	case v.IsNumber() && c.Dialect == MySQL:
-		return TextValue(fmt.Sprintf("%X", uint64(c.bits(0))))
-	}
-	return TextValue(fmt.Sprintf("%X", c.raw(0)))
-}
-
-func fromHex(c *call) Value {
-	digits := c.text(0)
-	if len(digits)%2 == 1 && c.Dialect == MySQL {
-		digits = "0" + digits
-	}
-	decoded, err := hex.DecodeString(digits)
-	if err != nil {
-		return Value{}
-	}
-	return Value{Kind: Bytes, S: string(decoded)}
 }

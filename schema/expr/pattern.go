@@ -228,7 +228,7 @@ func (env *Env) match(e *Expr) (Value, error) {
 	}
 	re, err := Pattern(d, e.Op, pattern, texts[2], c)
 	if err != nil {
-		return unknown, nil //nolint:nilerr // the engine may well accept what Go does not
+		return unknown, nil // the engine may well accept what Go does not
 	}
 	return BoolValue(re.MatchString(subject)), nil
 }

@@ -109,7 +109,7 @@ func (t *Type) readNumber(text string) (Value, bool) {
 
 // parseBytes reads \x0a, 0x0a and x'0a' as hex, and other text as its own bytes.
 func parseBytes(text string) (Value, bool) {
-	digits := text
+	var digits string
 	switch prefix := strings.ToLower(text[:min(len(text), 2)]); {
 	case prefix == `\x`, prefix == "0x":
 		digits = text[2:]
