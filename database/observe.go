@@ -31,12 +31,15 @@ type Stray struct {
 
 const (
 	straysPerFeature = 20
+	sampleRows       = 10_000
+	// filterCost is how often a filter may classify each feature before plain grouping is cheaper.
+	filterCost = 3
 	// manyPairings is the product of sibling tables' row counts above which their view is split.
 	manyPairings = 1e7
 )
 
 // Observe measures a tree's coverage. The database classifies and groups the rows, and sends only
-// the distinct combinations.
+// distinct combinations.
 func (tx *Tx) Observe(ctx context.Context, tree *featuremodel.Tree) (*Observation, error) {
 	o := observer{Tx: tx, tree: tree, strayed: map[int]bool{}}
 	for _, v := range views(tree) {
@@ -86,35 +89,79 @@ func (o *observer) view(ctx context.Context, v *view) error {
 	return nil
 }
 
+// read takes a sample of a view, which for a small table is all of it. Then it asks only for the
+// rows that hold a tuple that the sample lacks, if those tuples are few.
 func (o *observer) read(ctx context.Context, v *view) error {
+	features, first := slices.Sorted(maps.Keys(v.features)), len(o.Observation.Rows)
 	root, edges := v.edges(o.tree)
 	j := newJoin(o.dialect, o.tree, root, edges, true)
-	words := j.words(slices.Sorted(maps.Keys(v.features)))
-	selected := make([]string, len(words))
+	words := j.words(features)
+	selected, names := make([]string, len(words)), make([]string, len(words))
 	for i, w := range words {
-		selected[i] = w.sql
+		names[i] = fmt.Sprint("w", i)
+		selected[i] = w.sql + " AS " + names[i]
 	}
-	blank := slices.Repeat(sat.Configuration{sat.Any}, len(o.tree.Features))
-	return o.query(ctx, "SELECT DISTINCT "+strings.Join(selected, ", ")+" "+j.from(), func(values []expr.Value) error {
-		row := slices.Clone(blank)
-		for i, w := range words {
-			digits, err := integer(values[i])
-			if err != nil {
-				return err
-			}
-			for _, f := range w.features {
-				feature := o.tree.Features[f]
-				if value := int(digits % radix(feature)); value < feature.Other() {
-					row[f] = int32(value)
-				} else if value == feature.Other() && !feature.Open && feature.Kind == featuremodel.ColumnFeature {
-					o.strayed[f] = true
+	list, grouping := strings.Join(selected, ", "), strings.Join(names, ", ")
+	sampled := int64(0)
+	err := o.query(ctx, fmt.Sprintf("SELECT %s, count(*) FROM (SELECT %s %s LIMIT %d) sample GROUP BY %[1]s", grouping, list, j.from(), sampleRows),
+		func(values []expr.Value) error {
+			row, err := o.configuration(words, values)
+			n, _ := integer(values[len(words)])
+			sampled, o.Observation.Rows = sampled+n, append(o.Observation.Rows, row)
+			return err
+		})
+	if err != nil || sampled < sampleRows {
+		return err
+	}
+
+	sieve, where := newSieve(o.tree, features, v.strength), ""
+	stale := func(row sat.Configuration) bool { return sieve != nil && !sieve.add(row) }
+	o.Observation.Rows = o.Observation.Rows[:first+len(slices.DeleteFunc(o.Observation.Rows[first:], stale))]
+	// Among siblings, a condition on their columns would undo the reduction of each to its distinct values.
+	if sieve != nil && len(v.sources) == 1 {
+		if conditions, ok := sieve.filter(j, filterCost*len(features)); ok {
+			for _, f := range features {
+				if feature := o.tree.Features[f]; isClosed(feature) && feature.Nodes[0] == root && !o.strayed[f] {
+					conditions = append(conditions, fmt.Sprintf("%s = %d", j.class(feature, 1), feature.Other()))
 				}
-				digits /= radix(feature)
 			}
+			if conditions == nil {
+				return nil
+			}
+			where = " WHERE " + sqlgen.Any(conditions)
 		}
-		o.Observation.Rows = append(o.Observation.Rows, row)
-		return nil
+	}
+	return o.query(ctx, "SELECT DISTINCT "+list+" "+j.from()+where, func(values []expr.Value) error {
+		row, err := o.configuration(words, values)
+		if err == nil && !stale(row) {
+			o.Observation.Rows = append(o.Observation.Rows, row)
+		}
+		return err
 	})
+}
+
+// isClosed reports whether a feature is a column that should hold only its listed values.
+func isClosed(f *featuremodel.Feature) bool { return !f.Open && f.Kind == featuremodel.ColumnFeature }
+
+// configuration unpacks a row of words, and notes the features that have strays.
+func (o *observer) configuration(words []word, values []expr.Value) (sat.Configuration, error) {
+	row := slices.Repeat(sat.Configuration{sat.Any}, len(o.tree.Features))
+	for i, w := range words {
+		digits, err := integer(values[i])
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range w.features {
+			feature := o.tree.Features[f]
+			if value := int(digits % radix(feature)); value < feature.Other() {
+				row[f] = int32(value)
+			} else if value == feature.Other() && isClosed(feature) {
+				o.strayed[f] = true
+			}
+			digits /= radix(feature)
+		}
+	}
+	return row, nil
 }
 
 func (o *observer) strays(ctx context.Context, f int) error {
@@ -137,43 +184,4 @@ func (o *observer) strays(ctx context.Context, f int) error {
 		o.Strays = append(o.Strays, Stray{f, shown, n})
 		return err
 	})
-}
-
-// Violation is a constraint that stored rows break.
-type Violation struct {
-	Constraint *featuremodel.Constraint
-	// Rows counts the rows of the join of the tables that it names for which it is false.
-	Rows int64
-}
-
-// Violations returns those of the tree's constraints that stored rows break.
-func (tx *Tx) Violations(ctx context.Context, tree *featuremodel.Tree) ([]Violation, error) {
-	var found []Violation
-	for _, constraint := range tree.Constraints {
-		e := constraint.Expr
-		if e == nil {
-			continue
-		}
-		nodes := nodesOf(e)
-		e.Walk(func(part *expr.Expr) bool {
-			if part.Op == expr.Aggregate {
-				nodes = append(nodes, tree.Edges[tree.Over(e, part)].Parent)
-			}
-			return part.Op != expr.Aggregate
-		})
-		if nodes == nil {
-			nodes = []int{0}
-		}
-		nodes, edges := tree.Span(nodes)
-		j := newJoin(tx.dialect, tree, nodes[0], edges, false)
-		condition := j.condition(e)
-		n, err := tx.number(ctx, "SELECT count(*) "+j.from()+" WHERE NOT "+condition)
-		if err != nil {
-			return nil, fmt.Errorf("check the constraint at %s: %w", constraint.Pos, err)
-		}
-		if n > 0 {
-			found = append(found, Violation{constraint, n})
-		}
-	}
-	return found, nil
 }

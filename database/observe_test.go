@@ -254,3 +254,28 @@ func TestViolations(t *testing.T) {
 		}
 	})
 }
+
+// The rare rows come after the sample, and only a filter for its gaps can find them.
+func TestObserveFindsRareTuplesInALargeTable(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		s := testrows.Create(t, db, `CREATE TABLE p (id int PRIMARY KEY, a int);
+			CREATE TABLE t (id int PRIMARY KEY, p_id int, b int, c int, FOREIGN KEY (p_id) REFERENCES p (id));`)
+		var rows []string
+		for n := range 12_000 {
+			rows = append(rows, fmt.Sprintf("(%d, %d, %d, %[3]d)", n, n%2, n/2%2))
+		}
+		db.Exec("INSERT INTO p VALUES (0, 0), (1, 1), (2, 2); INSERT INTO t VALUES " + strings.Join(rows, ", ") +
+			", (20000, NULL, 0, 1), (20001, 2, 1, 1), (20002, 1, 2, 0), (20003, 0, 0, 9)")
+		tree := modelOf(t, s, "features: {p: {a: [0, 1, 2]}, t: {b: [0, 1, 2], c: [0, 1, 2]}}").Trees[0]
+		seen, err := begin(t, db.URL, database.ReadOnly).Observe(t.Context(), tree)
+		must(t, err)
+		eachTuple(tree, 2, nil, nil, func(features, values []int) {
+			if query := database.TupleQuery(db.Dialect, tree, features, values); (db.Int(query) > 0) != holds(seen.Rows, features, values) {
+				t.Errorf("Observe is wrong about\n%s", query)
+			}
+		})
+		if len(seen.Strays) != 1 || seen.Strays[0].Value != "9" {
+			t.Errorf("strays: %v", seen.Strays)
+		}
+	})
+}

@@ -36,7 +36,8 @@ func parseSQLite(path string) (*target, error) {
 	return &target{
 		dialect: expr.SQLite, url: "sqlite:" + path, shown: "sqlite:" + path, local: true, path: path,
 		dial: func(ctx context.Context, mode Mode) (session, error) {
-			return newSQLSession(ctx, open("mode="+[...]string{ReadOnly: "ro", ReadWrite: "rw", Create: "rwc", Disposable: "rw&_sync=OFF"}[mode]))
+			// Under mode=ro, SQLite cannot get past the journal of a process that was killed.
+			return newSQLSession(ctx, open("mode="+[...]string{ReadOnly: "rw&_query_only=on", ReadWrite: "rw", Create: "rwc", Disposable: "rw&_sync=OFF"}[mode]))
 		},
 		pool: func() (*sql.DB, error) { return open("_foreign_keys=on"), nil },
 	}, nil

@@ -29,7 +29,7 @@ func NotSeeded(d expr.Dialect, t *schema.Table) string {
 		}
 		matches[i] = Matching(d, seed, columns)
 	}
-	return nest(matches, " OR ") + " IS NOT TRUE"
+	return Any(matches) + " IS NOT TRUE"
 }
 
 // Deletes returns the statements that delete all but the Seeds of one group of schema.Order. The

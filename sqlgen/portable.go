@@ -215,6 +215,9 @@ func (t translator) connect(word string, args []*expr.Expr, ofNone bool) term {
 	return term{sql: nest(parts, word), kind: expr.Bool}
 }
 
+// Any returns the condition that one of several holds.
+func Any(conditions []string) string { return nest(conditions, " OR ") }
+
 // nest joins operands in groups, because SQLite limits an expression's depth and a chain is as deep as it is long.
 func nest(parts []string, word string) string {
 	for {

@@ -109,11 +109,11 @@ func TestInterruptedOnMyISAM(t *testing.T) {
 
 func TestDroppedConnection(t *testing.T) {
 	for _, d := range servers {
-		for _, at := range []string{"INSERT INTO " + sqlgen.Name(d, "child"), "SELECT DISTINCT", "COMMIT\x00"} {
+		for _, at := range []string{"INSERT INTO " + sqlgen.Name(d, "child"), ") sample GROUP BY", "COMMIT\x00"} {
 			if d == expr.MySQL {
 				at = strings.TrimSuffix(at, "\x00") // PostgreSQL's ends a statement, and tells it from READ COMMITTED
 			}
-			t.Run(d.String()+" at "+at[:6], func(t *testing.T) {
+			t.Run(d.String()+" at "+strings.Fields(strings.Trim(at, ")\x00"))[0], func(t *testing.T) {
 				t.Parallel()
 				db := withFamily(testdb.New(t, d))
 				twdb(t, "populate", "--db", relay(t, db.URL, at, func() {})).ends(3, "the connection to the database was lost")

@@ -1,0 +1,48 @@
+package database
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+// Violation is a constraint that stored rows break.
+type Violation struct {
+	Constraint *featuremodel.Constraint
+	// Rows counts the rows of the join of the tables that it names for which it is false.
+	Rows int64
+}
+
+// Violations returns those of the tree's constraints that stored rows break.
+func (tx *Tx) Violations(ctx context.Context, tree *featuremodel.Tree) ([]Violation, error) {
+	var found []Violation
+	for _, constraint := range tree.Constraints {
+		e := constraint.Expr
+		if e == nil {
+			continue
+		}
+		nodes := nodesOf(e)
+		e.Walk(func(part *expr.Expr) bool {
+			if part.Op == expr.Aggregate {
+				nodes = append(nodes, tree.Edges[tree.Over(e, part)].Parent)
+			}
+			return part.Op != expr.Aggregate
+		})
+		if nodes == nil {
+			nodes = []int{0}
+		}
+		nodes, edges := tree.Span(nodes)
+		j := newJoin(tx.dialect, tree, nodes[0], edges, false)
+		condition := j.condition(e)
+		n, err := tx.number(ctx, "SELECT count(*) "+j.from()+" WHERE NOT "+condition)
+		if err != nil {
+			return nil, fmt.Errorf("check the constraint at %s: %w", constraint.Pos, err)
+		}
+		if n > 0 {
+			found = append(found, Violation{constraint, n})
+		}
+	}
+	return found, nil
+}
