@@ -76,6 +76,9 @@ func (b *binder) bindToSchema(ctx context.Context) {
 	b.declareJoins()
 	b.bindFills()
 	b.bindStatements(ctx)
+	if len(b.list) == 0 {
+		b.checkFills()
+	}
 	b.selectTables()
 	b.bindRows()
 	if b.spec.infer {
@@ -101,6 +104,7 @@ func (b *binder) buildTrees() {
 	}
 	for _, t := range named {
 		b.model.Trees = append(b.model.Trees, carrier.complete(t.growingTree))
+		t.addRemainders(b.model.Strength)
 	}
 	if b.spec.infer || b.spec.local {
 		inferrer := b.newTreeInferrer(named)

@@ -50,6 +50,7 @@ func (c *carrier) complete(t *growingTree) *Tree {
 			e.addColumn(d, n)
 		}
 	}
+	e.addCounters()
 	return e.Tree
 }
 

@@ -95,15 +95,17 @@ func TestFaultsWithSchema(t *testing.T) {
 		"groups: [{features: [orders.status]}]":                             "not one of the features",
 		"{features: {lines.quantity: [1]}, require: [{lines.quantity: 2}]}": "has no value '2'",
 
-		"fill: {customers.email: {email}}":                   `write "{email}"`,
-		"fill: {customers.home: default}":                    "has no default",
-		"fill: {customers.home: {null_rate: 0.5}}":           "NOT NULL",
-		"fill: {customers.email: {null_rate: 5}}":            "from 0 to 1",
-		"fill: {customers.home: {spread: zipf}}":             "not a foreign key",
-		"fill: {orders.customer_id: zipf}":                   "{spread: zipf}",
-		"fill: {lines.cost: [1]}":                            "is generated",
-		"fill: {notes.body: {values: [a, b], weights: [1]}}": "each of the 2 values",
-		"rows: {orders: many}":                               "whole number",
+		"fill: {customers.email: {email}}":                       `write "{email}"`,
+		"fill: {customers.home: default}":                        "has no default",
+		"fill: {customers.home: {null_rate: 0.5}}":               "NOT NULL",
+		"fill: {customers.email: {null_rate: 5}}":                "from 0 to 1",
+		"fill: {customers.home: {spread: zipf}}":                 "not a foreign key",
+		"fill: {orders.customer_id: zipf}":                       "{spread: zipf}",
+		"fill: {lines.quantity: [500]}":                          "breaks CHECK",
+		"{features: {notes.body: [a]}, fill: {notes.body: [b]}}": "only its feature's values",
+		"fill: {lines.cost: [1]}":                                "is generated",
+		"fill: {notes.body: {values: [a, b], weights: [1]}}":     "each of the 2 values",
+		"rows: {orders: many}":                                   "whole number",
 	})
 }
 

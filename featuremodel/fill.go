@@ -1,6 +1,8 @@
 package featuremodel
 
 import (
+	"slices"
+
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 )
@@ -41,8 +43,39 @@ func (b *binder) bindFill(t *schema.Table, c *schema.Column, f *fillSpec) {
 	}
 	s := newSubject(name, b.tables[t], c)
 	fill.Values = mapped(f.values, func(spec valueSpec) expr.Value {
-		v, _ := b.literal(s, &spec)
+		v, ok := b.literal(s, &spec)
+		if check := b.brokenCheck(t, c, v); ok && check != nil {
+			b.fault(spec.pos, "%s cannot be filled with %s", name, v).Hint("it breaks CHECK (%s) at %s", check.Expr, check.Pos)
+		}
 		return v
 	})
 	b.model.Fill[c] = &fill
+}
+
+// brokenCheck returns a CHECK that is false for the value whatever the other columns hold, or nil.
+func (b *binder) brokenCheck(t *schema.Table, c *schema.Column, v expr.Value) *schema.Check {
+	row := slices.Repeat(schema.Row{{Kind: expr.Unknown}}, len(t.Columns))
+	row[c.Index] = v
+	env := expr.Env{Dialect: b.opts.Schema.Dialect, Rows: [][]expr.Value{row}}
+	for _, check := range t.Checks {
+		if holds, err := env.Eval(check.Expr); err == nil && holds.IsFalse() {
+			return check
+		}
+	}
+	return nil
+}
+
+// checkFills refuses to fill a feature's column with what its list does not allow.
+func (b *binder) checkFills() {
+	for _, d := range b.features {
+		fill := b.model.Fill[d.Column]
+		if fill == nil || d.Inferred || d.on[0].role != nil {
+			continue
+		}
+		for _, v := range fill.Values {
+			if d.holding(v) == d.Other() {
+				b.fault(fill.Pos, "%s cannot be filled with %s: it holds only its feature's values", d.Name, v).Hint("they are: %s", brief(d.labels()))
+			}
+		}
+	}
 }

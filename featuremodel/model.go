@@ -90,8 +90,8 @@ type Feature struct {
 	Name string // as users write it: orders.status, customers.count(orders), packaging
 	Pos  diag.Pos
 	Kind FeatureKind
-	// Nodes are the nodes that it reads; it is absent where one of them is. A column has its own
-	// node, and a count the parent's.
+	// Nodes are the nodes that it reads, but for the children that it counts or totals. It is absent
+	// where one of them is.
 	Nodes    []int
 	Column   *schema.Column // of a ColumnFeature
 	Edge     int            // of a CountFeature

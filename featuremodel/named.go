@@ -115,7 +115,9 @@ func (b *binder) furnish(treeOf map[*entity]*namedTree, trees []*namedTree) {
 		}
 	}
 	for _, t := range trees {
-		t.addSets(b.model.Strength)
+		if len(t.interacting) > 0 {
+			t.Sets = append(t.Sets, Set{Features: t.interacting, Strength: b.model.Strength})
+		}
 	}
 	for _, g := range b.groups {
 		features := slices.DeleteFunc(slices.Clone(g.features), func(d *declared) bool { return !b.active(d) })
@@ -163,12 +165,14 @@ func (b *binder) addFeature(t *namedTree, d *declared) int {
 		t.addColumn(d, t.node[d.on[0].id])
 	default:
 		f := d.placed(t.nodeOf)
-		f.Nodes = mapped(d.on, func(e *entity) int { return t.node[e.id] })
-		if d.Kind == CountFeature {
-			f.Edge = slices.Index(t.links, d.count)
-		}
-		if d.Kind == ScenarioFeature {
+		switch d.Kind {
+		case CountFeature:
+			f.Nodes, f.Edge = []int{t.node[d.on[0].id]}, slices.Index(t.links, d.count)
+		case RelationFeature:
+			f.Nodes = outerNodes(f.Relation.Holds)
+		default:
 			for _, v := range f.Values {
+				f.Nodes = appendNew(f.Nodes, outerNodes(v.When)...)
 				b.guardTotals(t.Tree, v.When, word{v.Label, v.Pos})
 			}
 		}
@@ -177,22 +181,17 @@ func (b *binder) addFeature(t *namedTree, d *declared) int {
 	return t.feature[d]
 }
 
-// addSets asks for the tuples of the tree's features. A NULL reference or a count of 0 takes away
-// all that lies beyond it; where that leaves too few features for a tuple, they get a set of their
-// own, or that value would be in no record.
-func (t *namedTree) addSets(strength int) {
-	if len(t.interacting) == 0 {
-		return
-	}
-	t.Sets = append(t.Sets, Set{Features: t.interacting, Strength: strength})
-	for _, i := range t.interacting {
-		for _, edge := range t.cutBy(t.Features[i]) {
-			beyond := t.Edges[edge].Across(t.Features[i].Nodes[0])
+// addRemainders gives a set of their own to the features that a NULL reference or a count of 0
+// leaves, where they are too few for a tuple. Otherwise that value would be in no record.
+func (t *namedTree) addRemainders(strength int) {
+	for i, f := range t.Features {
+		for _, edge := range t.cutBy(f) {
+			beyond := t.Edges[edge].Across(f.Nodes[0])
 			left := slices.DeleteFunc(slices.Clone(t.interacting), func(other int) bool {
 				nodes, _ := t.Subtree([]int{i, other})
 				return slices.Contains(nodes, beyond)
 			})
-			if len(left) < min(strength, len(t.interacting)) {
+			if len(left) > 0 && len(left) < min(strength, len(t.interacting)) {
 				t.Sets = append(t.Sets, Set{Features: left, Strength: strength})
 			}
 		}

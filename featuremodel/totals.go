@@ -1,6 +1,7 @@
 package featuremodel
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/twdb/twdb/schema"
@@ -77,15 +78,20 @@ func (s *scope) withParent(e *expr.Expr) *expr.Expr {
 // from the rows that e names outside its aggregates. Every aggregate of a bound tree has one.
 func (t *Tree) Over(e, aggregate *expr.Expr) (edge int) { return t.edgesDown(e, aggregate)[0] }
 
-// edgesDown returns the edges from parent to child on the way to the rows that an aggregate reads.
-func (t *Tree) edgesDown(e, aggregate *expr.Expr) (edges []int) {
-	var outer []int
+// outerNodes returns the nodes that e names outside its aggregates.
+func outerNodes(e *expr.Expr) (nodes []int) {
 	e.Walk(func(n *expr.Expr) bool {
 		if n.Op == expr.Column {
-			outer = append(outer, n.Ref.Node)
+			nodes = appendNew(nodes, n.Ref.Node)
 		}
 		return n.Op != expr.Aggregate
 	})
+	return nodes
+}
+
+// edgesDown returns the edges from parent to child on the way to the rows that an aggregate reads.
+func (t *Tree) edgesDown(e, aggregate *expr.Expr) (edges []int) {
+	outer := outerNodes(e)
 	known, _ := t.Span(outer)
 	all, links := t.Span(append(mapped(aggregate.Refs(), func(r expr.Ref) int { return r.Node }), outer...))
 	for len(known) > 0 && len(known) < len(all) {
@@ -120,4 +126,61 @@ func (b *binder) guardTotals(t *Tree, e *expr.Expr, source word) (edges []int) {
 		b.model.Guarded[t.Edges[i].Key] = true
 	}
 	return edges
+}
+
+// addCounters adds a count feature, in no set, wherever a condition counts children that no feature
+// does. Its values are a few, none, and those around the numbers that the count is compared with.
+func (t *Tree) addCounters() {
+	conditions := mapped(slices.Concat(t.Constraints, t.Require), func(c *Constraint) *expr.Expr { return c.Expr })
+	for _, f := range t.Features {
+		if f.Kind == ScenarioFeature {
+			conditions = append(conditions, mapped(f.Values, func(v Value) *expr.Expr { return v.When })...)
+		}
+	}
+	for _, condition := range conditions {
+		condition.Walk(func(e *expr.Expr) bool {
+			for _, arg := range e.Args {
+				if arg.Op == expr.Aggregate && arg.Name == "count" {
+					t.counter(t.Over(condition, arg)).addCounts(e.Args)
+				}
+			}
+			return true
+		})
+	}
+}
+
+// counter returns the count feature of an edge, adding one if there is none.
+func (t *Tree) counter(edge int) *Feature {
+	if i := slices.IndexFunc(t.Features, func(f *Feature) bool { return f.Kind == CountFeature && f.Edge == edge }); i >= 0 {
+		return t.Features[i]
+	}
+	e := t.Edges[edge]
+	name := fmt.Sprintf("%s.count(%s)", t.Nodes[e.Parent].Name, t.Nodes[e.Child].Name)
+	f := &Feature{Name: name, Pos: e.Key.Pos, Kind: CountFeature, Nodes: []int{e.Parent}, Edge: edge, Inferred: true}
+	f.addCount(0, 1)
+	if !holdsKey(e.Key.Child, e.Key.Columns) {
+		f.addCount(2, 3)
+	}
+	t.Features = append(t.Features, f)
+	return f
+}
+
+// addCounts widens a counter that may have many children by the whole numbers among the operands.
+func (f *Feature) addCounts(operands []*expr.Expr) {
+	if !f.Inferred || f.ClassifyCount(2) == f.Other() {
+		return
+	}
+	for _, operand := range operands {
+		if v := operand.Value; operand.Op == expr.Literal && v.Kind == expr.Int && v.N > 0 && v.N < maxChildren {
+			f.addCount(v.N-1, v.N, v.N+1)
+		}
+	}
+}
+
+func (f *Feature) addCount(counts ...int64) {
+	for _, n := range counts {
+		if v := expr.IntValue(n); f.ClassifyCount(n) == f.Other() {
+			f.Values = append(f.Values, Value{Label: v.String(), Pos: f.Pos, Literal: v, Exact: true})
+		}
+	}
 }

@@ -53,6 +53,13 @@ func TestNamedTrees(t *testing.T) {
 			orders.status [new]
 			2 of customers.count(orders) orders.status
 			2 of customers.count(orders)`},
+		"a constraint that counts may ask for no children": {
+			"{features: {orders.status: [new]}, constraints: [orders.status = 'new' => count(payments) = 0 OR count(payments) > 7]}", `
+			+payments.order_id -> orders
+			orders.status [new]
+			orders.count(payments) [0, 1, 2, 3, 6, 7, 8]
+			2 of orders.status
+			on orders +payments: orders.status = 'new' => count(payments) = 0 OR count(payments) > 7`},
 		"a count of a self reference": {
 			"features: {staff: {count(staff): [0, 2], title: [a]}}", `
 			staff(boss_id).boss_id -> staff
