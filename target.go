@@ -72,19 +72,21 @@ func (t *target) readSchema(ctx context.Context, mode database.Mode) (err error)
 	}
 	if opts.Schema != "" {
 		file, err := ddl.Load(opts.Schema, t.db.Dialect())
-		if err != nil {
-			return err
-		}
+		computed := errors.Is(err, schema.ErrNeedsEngine)
 		if len(t.schema.Tables) == 0 && mode == database.ReadOnly && opts.Out != "" {
 			t.schema = file
-			return nil
+			return err
+		}
+		if err != nil && !computed {
+			return err
 		}
 		if len(t.schema.Tables) == 0 && mode == database.Create {
 			if err := t.create(ctx, file); err != nil {
 				return err
 			}
 		}
-		if err := adopt(t.schema, file, t.db.String()); err != nil {
+		// Where the file computes its DDL, only the engine knows what tables it leaves.
+		if err := adopt(t.schema, file, t.db.String()); err != nil && !computed {
 			return err
 		}
 	}
