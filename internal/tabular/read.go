@@ -28,6 +28,9 @@ type Line struct {
 // semicolons or tabs: by whichever gives that row the most known names. Blank lines are skipped.
 func Read(path string, known func(column string) bool) (header Line, rows []Line, err error) {
 	text, err := textfile.Read(path)
+	if err == nil {
+		err = textfile.RequireUTF8(path, text)
+	}
 	if err != nil {
 		return header, nil, err
 	}
