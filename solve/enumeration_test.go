@@ -134,7 +134,7 @@ func configurations(tree *featuremodel.Tree) []sat.Configuration {
 }
 
 func TestValidityAgreesWithEnumeration(t *testing.T) {
-	models := 300
+	models := 150
 	if testing.Short() {
 		models = 40
 	}

@@ -61,6 +61,7 @@ type Condition struct {
 	want  Truth
 	scope *scope
 	cells []Cell
+	place uint8 // in a Solver's memo
 	// defines is the generated column that stores expr, in which case want plays no part.
 	defines *expr.Expr
 
@@ -93,7 +94,7 @@ func New(e *expr.Expr, want Truth, d expr.Dialect, now expr.Value) *Condition {
 
 // Generated returns the condition that a bound column holds what its engine stores for e.
 func Generated(column, e *expr.Expr, d expr.Dialect) *Condition {
-	return &Condition{expr: e, scope: &scope{dialect: d}, cells: cellsOf(expr.New(expr.Eq, column, e)), defines: column}
+	return &Condition{expr: e, scope: &scope{dialect: d}, cells: cellsOf(expr.New(expr.Eq, column, e)), defines: column, place: nextPlace()}
 }
 
 // allOf returns the condition that every part holds.
@@ -106,7 +107,7 @@ func join(form Form, parts []*Condition) *Condition {
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	c := &Condition{}
+	c := &Condition{place: nextPlace()}
 	for _, p := range parts {
 		c.cells = append(c.cells, p.cells...)
 	}
@@ -117,12 +118,12 @@ func join(form Form, parts []*Condition) *Condition {
 }
 
 func (sc *scope) wants(e *expr.Expr, want Truth) *Condition {
-	return &Condition{expr: e, want: want, scope: sc, cells: cellsOf(e)}
+	return &Condition{expr: e, want: want, scope: sc, cells: cellsOf(e), place: nextPlace()}
 }
 
 // asAtom returns c as a condition that does not break down.
 func (c *Condition) asAtom() *Condition {
-	a := &Condition{expr: c.expr, want: c.want, scope: c.scope, cells: c.cells, defines: c.defines}
+	a := &Condition{expr: c.expr, want: c.want, scope: c.scope, cells: c.cells, defines: c.defines, place: nextPlace()}
 	a.once.Do(func() { a.form, a.id = Atom, a.identity() })
 	return a
 }
@@ -166,12 +167,10 @@ type caution struct {
 func (c *Condition) holds(rows [][]expr.Value, care *caution) bool {
 	switch {
 	case c.expr == nil:
-		for _, p := range c.parts {
-			if p.holds(rows, care) == (c.form == Any) {
-				return c.form == Any
-			}
-		}
-		return c.form == All
+		return c.joins(func(p *Condition) bool { return p.holds(rows, care) })
+	case c.expr.Op == expr.IsNull && c.expr.Args[0].Op == expr.Column && c.defines == nil:
+		v := rows[c.cells[0].Row][c.cells[0].Column]
+		return unknown(v) || c.want&truthOf(expr.BoolValue(v.IsNull())) != 0
 	case c.defines != nil:
 		v, err := c.stored(rows)
 		have := rows[c.defines.Ref.Node][c.defines.Ref.Index]
@@ -198,6 +197,16 @@ func (c *Condition) holds(rows [][]expr.Value, care *caution) bool {
 		return false
 	}
 	return true
+}
+
+// joins combines the verdicts on the parts of a condition that is only its parts.
+func (c *Condition) joins(holds func(*Condition) bool) bool {
+	for _, p := range c.parts {
+		if holds(p) == (c.form == Any) {
+			return c.form == Any
+		}
+	}
+	return c.form == All
 }
 
 func truthOf(v expr.Value) Truth {

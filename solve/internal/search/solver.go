@@ -66,6 +66,7 @@ type Solver struct {
 	status     []status
 	conditions []*Condition
 	trail      []change
+	memo       memo
 
 	group    []*Condition // those being solved
 	random   uint64
@@ -147,18 +148,17 @@ func (s *Solver) typeOf(x Cell) *expr.Type { return s.tables[x.Row].Columns[x.Co
 
 func (s *Solver) set(x Cell, v expr.Value, add status) {
 	s.trail = append(s.trail, change{x, s.Value(x), *s.state(x)})
-	s.rows[x.Row][x.Column] = v
+	s.write(x, v)
 	*s.state(x) |= add
 }
 
 func (s *Solver) undo(mark int) {
 	for _, c := range slices.Backward(s.trail[mark:]) {
-		s.rows[c.cell.Row][c.cell.Column], *s.state(c.cell) = c.value, c.status
+		s.write(c.cell, c.value)
+		*s.state(c.cell) = c.status
 	}
 	s.trail = s.trail[:mark]
 }
-
-func (s *Solver) holds(c *Condition) bool { return c.holds(s.rows, s.care) }
 
 // spend takes a step, and reports false where none is left. Caution ends sooner where values
 // cannot be judged, because some expressions have no others.
@@ -218,8 +218,12 @@ func (s *Solver) prepare() bool {
 
 // attempt solves apart each group of conditions that free cells tie together.
 func (s *Solver) attempt() Verdict {
+	s.forget()
 	verdict, mark := Valid, len(s.trail)
 	for s.group = range s.brokenGroups(s.conditions) {
+		if s.recompute() {
+			continue
+		}
 		s.steps, s.random = budget, s.stir(s.group[0])
 		if found := s.choose(goals{}, s.group...); found != Valid {
 			if verdict = found; found == Invalid {
@@ -231,6 +235,29 @@ func (s *Solver) attempt() Verdict {
 		s.undo(mark)
 	}
 	return verdict
+}
+
+// recompute is a shortcut for the commonest repair: it gives the column of each broken equation
+// the value of the other side, and reports whether that was all that the group needed.
+func (s *Solver) recompute() bool {
+	mark := len(s.trail)
+	for _, c := range s.group {
+		if c.expr.Op != expr.Eq || c.want&True == 0 || c.defines != nil || s.holds(c) {
+			continue
+		}
+		if column := c.expr.Args[0]; column.Op == expr.Column {
+			if v, err := c.scope.eval(c.expr.Args[1], s.rows); err == nil && !v.IsNull() && !unknown(v) {
+				if v, ok := s.store(column.Type, v); ok {
+					s.Propose(CellOf(column), v)
+				}
+			}
+		}
+	}
+	if len(s.trail) > mark && !slices.ContainsFunc(s.group, s.broken) {
+		return true
+	}
+	s.undo(mark)
+	return false
 }
 
 // stir mixes the proposals that c reads into the seed, so that repairs differ as proposals do.

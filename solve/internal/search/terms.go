@@ -193,6 +193,8 @@ func (r *relaxation) divide(op expr.Op, x, y *expr.Expr) (quantity, bool) {
 		return quantity{a.Sub(r.round(exact, truncates).Scale(num, den)), max(a.kind, b.kind)}, true
 	case cuts:
 		return quantity{r.round(exact, truncates), expr.Int}, true
+	case r.scope.dialect == expr.MySQL: // it cuts a quotient off after nine decimals
+		exact = exact.Add(r.system.Real(linear.N(-1), one).Form().Scale(one, linear.Pow10(9)))
 	}
 	return quantity{exact, max(a.kind, expr.Decimal)}, true
 }
