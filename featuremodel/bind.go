@@ -117,6 +117,8 @@ func (b *binder) buildTrees() {
 		}
 	}
 	for _, table := range b.model.Tables {
-		b.model.Fillers[table] = carrier.complete(tableTree(table))
+		t := tableTree(table)
+		t.filler = true
+		b.model.Fillers[table] = carrier.complete(t)
 	}
 }

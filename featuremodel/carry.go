@@ -82,7 +82,7 @@ func (e *embedding) apply(a anchor, n int) {
 		e.above, e.applied, e.closed = map[int]int{}, map[application]bool{}, map[nodeKey]bool{}
 	}
 	nodes := make([]int, len(r.pattern.Nodes))
-	if !e.lay(r, a.node, -1, n, n, nodes) || r.hasTotal && e.folded(r.pattern.Tree, nodes) {
+	if !e.lay(r, a.node, -1, n, n, nodes) || len(r.totals) > 0 && e.folded(r.pattern.Tree, nodes) {
 		return
 	}
 	once := application{r, fmt.Sprint(nodes)}
@@ -128,11 +128,18 @@ func (e *embedding) fits(r *rule, p, from, n int) bool {
 		}
 		up := edge.Child == p
 		next := e.neighbour(n, edge.Key, up)
-		if next == unborn && !up && !slices.Contains(r.totals, i) || !e.fits(r, edge.Across(p), i, next) {
+		if next == unborn && !up && !e.bringsChildren(r, i, n) || !e.fits(r, edge.Across(p), i, next) {
 			return false
 		}
 	}
 	return true
+}
+
+// bringsChildren reports whether node n gets children for a total over a pattern's edge. They would
+// give it their parent's role, if there is one, with that role's rules. So then only a filler's
+// own row gets them, which has no role yet.
+func (e *embedding) bringsChildren(r *rule, edge, n int) bool {
+	return slices.Contains(r.totals, edge) && (r.pattern.links[edge].parent.role == nil || e.filler && n == 0)
 }
 
 // lay is fits that adds what is lacking and notes where each pattern node lies. It is false where

@@ -122,7 +122,6 @@ func TestFaultsWithoutSchema(t *testing.T) {
 		"features: {x: [1}":                                   "f.yaml:1:17: this is not valid YAML",
 		"features: {x: [1], x: [2]}":                          "given twice",
 		"features: {x: [1]}\n---\nstrength: 2":                "one YAML document",
-		"features: {x: [\xe9]}":                               "not UTF-8",
 		"features: {x: *y}":                                   "unknown anchor",
 		"features: {x: [a,\u00a0b]}":                          "no-break space",
 		"features: {x: [“a”]}":                                "typographic quote",

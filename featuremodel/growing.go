@@ -10,6 +10,7 @@ import (
 // growingTree is a Tree under construction.
 type growingTree struct {
 	*Tree
+	filler bool
 	parentEdge map[nodeKey]int
 	featureAt  map[nodeColumn]int
 }

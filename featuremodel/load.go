@@ -30,6 +30,9 @@ func Load(ctx context.Context, path string, opts Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := textfile.RequireUTF8(path, text); err != nil {
+		return nil, err
+	}
 	s, err := read(path, text, opts)
 	if err != nil {
 		return nil, err

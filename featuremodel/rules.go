@@ -14,8 +14,7 @@ type rule struct {
 	pattern    *namedTree
 	constraint *Constraint
 	listed     *declared
-	hasTotal   bool
-	// totals are the pattern's edges whose children every parent brings along, to be totalled.
+	// totals are the pattern's edges whose children are totalled.
 	totals []int
 }
 
@@ -45,11 +44,7 @@ func (b *binder) newCarrier(r *router, named []*namedTree) *carrier {
 		pattern.Constraints = []*Constraint{constraint}
 		b.model.Rules = append(b.model.Rules, pattern.Tree)
 		b.guardSiblings(pattern.Tree)
-		totals := b.guardTotals(pattern.Tree, constraint.Expr, source)
-		hasTotal := len(totals) > 0
-		// A row without children does not have the role that they would give it.
-		totals = slices.DeleteFunc(totals, func(i int) bool { return pattern.links[i].parent.role != nil })
-		c.add(&rule{pattern: pattern, constraint: constraint, hasTotal: hasTotal, totals: totals})
+		c.add(&rule{pattern: pattern, constraint: constraint, totals: b.guardTotals(pattern.Tree, constraint.Expr, source)})
 	}
 	for _, t := range b.model.Tables {
 		for _, key := range foreignKeys(t) {

@@ -5,7 +5,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 
@@ -57,8 +56,8 @@ type yamlTree struct {
 // parseYAML returns the file's one document, or nil after a fault.
 func parseYAML(f *faults, file, text string) *yamlNode {
 	y := &yamlTree{faults: f, file: file, anchored: map[*yaml.Node]*yamlNode{}}
-	if !y.plainText(text) {
-		return nil
+	if len(text) > maxYAMLBytes {
+		y.fault(diag.Pos{File: file}, "the file is larger than the limit of %d MiB", maxYAMLBytes>>20)
 	}
 	root := &yamlNode{word: word{pos: diag.Pos{File: file}}}
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); len(f.list) == 0; {
@@ -75,21 +74,6 @@ func parseYAML(f *faults, file, text string) *yamlNode {
 		}
 	}
 	return nil
-}
-
-func (y *yamlTree) plainText(text string) bool {
-	if len(text) > maxYAMLBytes {
-		y.fault(diag.Pos{File: y.file}, "the file is larger than the limit of %d MiB", maxYAMLBytes>>20)
-		return false
-	}
-	pos := diag.Pos{File: y.file}
-	for line := range strings.Lines(text) {
-		if pos.Line++; !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
-			y.fault(pos, "the line is not UTF-8 text").Hint("save the file as UTF-8")
-			return false
-		}
-	}
-	return true
 }
 
 func (y *yamlTree) syntaxFault(err error) {
