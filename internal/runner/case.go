@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -91,10 +92,16 @@ func (values *Values) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// String writes the values as name=value, ...
+// shownValues is the most values that String lists.
+const shownValues = 24
+
+// String writes the first values as name=value, for people to read.
 func (values Values) String() string {
 	var b []byte
 	for i, v := range values {
+		if i == shownValues {
+			return fmt.Sprintf("%s and %d more", b, len(values)-i)
+		}
 		if i > 0 {
 			b = append(b, ", "...)
 		}

@@ -48,6 +48,11 @@ func (e *evidence) risk(choice sat.Choice) float64 {
 	return float64(t.failures+1) / float64(t.runs+1)
 }
 
+// byRisk returns the values with the riskiest first.
+func (e *evidence) byRisk(tuple sat.Tuple) sat.Tuple {
+	return slices.SortedStableFunc(slices.Values(tuple), func(a, b sat.Choice) int { return cmp.Compare(e.risk(b), e.risk(a)) })
+}
+
 func (e *evidence) hasPassed(tuple sat.Tuple) bool {
 	return slices.ContainsFunc(e.passes, func(c sat.Configuration) bool { return holds(c, tuple) })
 }
@@ -73,8 +78,7 @@ func (e *evidence) likeliest(core sat.Tuple) (suspect sat.Tuple, ok bool) {
 		return nil, false
 	}
 	// With the riskiest values first, a search that is cut short has seen the likeliest parts.
-	core = slices.Clone(core)
-	slices.SortStableFunc(core, func(a, b sat.Choice) int { return cmp.Compare(e.risk(b), e.risk(a)) })
+	core = e.byRisk(core)
 	s := search{core: core, best: slices.Clone(core), work: searchWork}
 	for i := len(core) - 1; i >= 0; i-- {
 		if without := slices.Delete(slices.Clone(s.best), i, i+1); !e.hasPassed(without) {

@@ -22,11 +22,11 @@ type prober func(sat.Configuration) (Status, error)
 // k log n probes for k of n features, where trying suspects one by one could take n^k.
 type inquiry struct {
 	evidence
-	formula *sat.Formula
-	solver  *sat.Solver
-	run     prober
-	budget  int
-	err     error
+	formula   *sat.Formula
+	completer *completer
+	run       prober
+	budget    int
+	err       error
 
 	findings []finding
 	// confirmations are the probes that have been made of each suspect, by its text.
@@ -47,7 +47,7 @@ func (q *inquiry) explain() ([]finding, error) {
 	if len(q.failures) == 0 {
 		return nil, nil
 	}
-	q.solver = sat.NewSolver(q.formula)
+	q.completer = newCompleter(q.formula)
 	for settled := false; !settled; {
 		q.explainFailures()
 		// A cause may have seemed to hold only because one found later was there too.
@@ -163,7 +163,7 @@ func (q *inquiry) isExhausted() bool { return q.budget == 0 || q.err != nil }
 
 // narrow returns a part of the failure that still fails when the rest is changed.
 func (q *inquiry) narrow(failure sat.Configuration) sat.Tuple {
-	core := failure.Tuple()
+	core := q.byRisk(failure.Tuple()) // so that the cause's values tend to lie together
 	for width := len(core); width > 1; {
 		width = (width + 1) / 2
 		for from := 0; from < len(core); {
@@ -182,31 +182,18 @@ func (q *inquiry) narrow(failure sat.Configuration) sat.Tuple {
 	return core
 }
 
-// generalise looks for failures that lack one of the cause's values but are otherwise alike. Under
-// constraints, that value may only force another, which is then found as the wider cause.
+// generalise looks for failures that lack one of the cause's values but have all that it forces.
+// The fault may lie in a forced value, which is then found as the wider cause.
 func (q *inquiry) generalise(failure sat.Configuration, cause sat.Tuple) {
+	forced := q.completer.forced(cause)
 	for i, dropped := range cause {
-		rest := slices.Delete(slices.Clone(cause), i, i+1)
-		var forced sat.Tuple
-		for _, choice := range failure.Tuple() {
-			if !slices.Contains(cause, choice) && q.isForced(cause, choice) {
-				forced = append(forced, choice)
-			}
-		}
-		wider := slices.Concat(rest, forced)
+		wider := slices.Concat(cause[:i], cause[i+1:], forced)
 		if len(forced) > 0 && !q.hasPassed(wider) {
 			if c := q.complete(wider, differingFrom(failure)); !has(c, dropped) {
 				q.probe(c)
 			}
 		}
 	}
-}
-
-// isForced reports whether every valid configuration that holds the tuple also holds the choice.
-func (q *inquiry) isForced(tuple sat.Tuple, choice sat.Choice) bool {
-	return !slices.ContainsFunc(q.choices(choice.Feature), func(other sat.Choice) bool {
-		return other != choice && q.solver.Valid(append(slices.Clip(tuple), other))
-	})
 }
 
 func differingFrom(c sat.Configuration) func(sat.Choice) int {
@@ -218,41 +205,19 @@ func differingFrom(c sat.Configuration) func(sat.Choice) int {
 	}
 }
 
-func (q *inquiry) choices(feature int) []sat.Choice {
-	domain := q.formula.Domains[feature]
-	choices := make([]sat.Choice, domain.Size+domain.Hidden)
-	for value := range choices {
-		choices[value] = sat.Choice{Feature: feature, Value: value}
-	}
-	return choices
-}
-
-// complete returns a valid configuration that holds a valid tuple. Each other feature takes the
-// value that completes no known cause, then costs least, then has failed least often: a probe that
-// fails for another reason misleads.
+// complete returns a configuration to probe a tuple with. Each other feature takes the value that
+// completes no known cause, then costs least, then has failed least often: a probe that fails for
+// another reason misleads.
 func (q *inquiry) complete(tuple sat.Tuple, cost func(sat.Choice) int) sat.Configuration {
-	c := sat.Blank(len(q.formula.Domains))
-	for _, choice := range tuple {
-		c[choice.Feature] = int32(choice.Value)
-	}
-	tuple = slices.Clone(tuple)
-	for feature, value := range c {
-		if value != sat.Any {
-			continue
-		}
-		penalty := func(choice sat.Choice) int {
-			c[feature] = int32(choice.Value)
-			if slices.ContainsFunc(q.findings, func(f finding) bool { return slices.Contains(f.tuple, choice) && holds(c, f.tuple) }) {
-				return 1
+	completed := func(chosen sat.Configuration, next sat.Choice) (causes int) {
+		for _, f := range q.findings {
+			if slices.Contains(f.tuple, next) && !slices.ContainsFunc(f.tuple, func(c sat.Choice) bool { return c != next && !has(chosen, c) }) {
+				causes++
 			}
-			return 0
 		}
-		choices := q.choices(feature)
-		slices.SortStableFunc(choices, func(a, b sat.Choice) int {
-			return cmp.Or(penalty(a)-penalty(b), cost(a)-cost(b), cmp.Compare(q.risk(a), q.risk(b)))
-		})
-		at := slices.IndexFunc(choices, func(choice sat.Choice) bool { return q.solver.Valid(append(tuple, choice)) })
-		c[feature], tuple = int32(choices[at].Value), append(tuple, choices[at])
+		return causes
 	}
-	return c
+	return q.completer.complete(tuple, func(chosen sat.Configuration, a, b sat.Choice) int {
+		return cmp.Or(completed(chosen, a)-completed(chosen, b), cost(a)-cost(b), cmp.Compare(q.risk(a), q.risk(b)))
+	})
 }

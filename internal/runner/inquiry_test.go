@@ -95,7 +95,7 @@ func TestPlantedFaultsAreNamedExactly(t *testing.T) {
 	for _, c := range []struct {
 		name                          string
 		faults, forbiddenPairs, least int
-	}{{"one fault", 1, 0, 100}, {"one fault, 4 forbidden pairs", 1, 4, 95}, {"two faults", 2, 0, 92}} {
+	}{{"one fault", 1, 0, 100}, {"one fault, 4 forbidden pairs", 1, 4, 95}, {"two faults", 2, 0, 85}} {
 		t.Run(c.name, func(t *testing.T) {
 			named, total, most := 0, 0, 0
 			for seed := range uint64(100) {

@@ -126,8 +126,15 @@ func (p *Plan) remake(e entry, at diag.Pos) (*Trial, error) {
 		return nil, changed
 	}
 	trial, err := p.trial(e.Case, tree, c)
-	if err == nil && (trial == nil || trial.Values.String() != e.Values.String()) {
+	if err == nil && (trial == nil || !slices.EqualFunc(trial.Values, e.Values, sameValue)) {
 		return nil, changed
 	}
 	return trial, err
+}
+
+// sameValue ignores how JSON spells a string, which a tool that rewrote the log may have changed.
+func sameValue(a, b Value) bool {
+	x, okA := a.Text()
+	y, okB := b.Text()
+	return a.Name == b.Name && x == y && okA == okB
 }
