@@ -145,10 +145,13 @@ func Explain(ctx context.Context, opts Options) (*Overview, error) {
 	return o, nil
 }
 
-// meetObstacles builds the records in memory, which is how keys that block tuples come to light.
+// meetObstacles builds the records in memory, which is how blocked and undecided tuples come to light.
 func (s *subject) meetObstacles(ctx context.Context) error {
-	if s.plan == nil {
+	if s.plan == nil && s.literals.exact {
 		return nil
+	}
+	if s.plan == nil {
+		return (&Suite{literals: s.literals, problem: s.trees[0].Problem}).cover(ctx, s.search)
 	}
 	_, err := s.plan.cover(ctx, 0)
 	for i, tree := range s.plan.trees {

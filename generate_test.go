@@ -237,3 +237,13 @@ func BenchmarkGenerateWide(b *testing.B) {
 		}
 	}
 }
+
+func TestUndecidedTuplesFallShort(t *testing.T) {
+	// A search within bounds finds no factors of the prime, and cannot show that it has none.
+	model := "features:\n  x: [{min: 2, max: 100000000}]\n  y: [{min: 2, max: 100000000}]\n  z: [6, 1000000007]\nconstraints: [x * y = z]\n"
+	var out strings.Builder
+	summary, err := twdb.Generate(t.Context(), twdb.Options{Features: tempFile(t, "m.yaml", model), Output: &out})
+	if !errors.Is(err, twdb.ErrShort) || summary.Tuples != (twdb.Tuples{Valid: 3, Covered: 3, Undecided: 2}) || !strings.HasSuffix(out.String(), ",6\n") {
+		t.Errorf("%v, with %+v in\n%s", err, summary, &out)
+	}
+}

@@ -3,6 +3,8 @@ package featuremodel
 import (
 	"path/filepath"
 	"strings"
+
+	"github.com/twdb/twdb/internal/textfile"
 )
 
 // reader parses one format. With a schema, features are columns of its tables.
@@ -27,6 +29,9 @@ func Imported(path string) bool { return importer(path) != nil }
 
 // read parses a model in the format that its file's extension names.
 func read(path, text string, opts Options) (*spec, error) {
+	if err := textfile.RequireUTF8(path, text); err != nil {
+		return nil, err
+	}
 	if parse := importer(path); parse != nil {
 		return parse(path, text, opts.Schema != nil)
 	}

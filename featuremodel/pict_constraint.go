@@ -33,14 +33,19 @@ func (s *scanner) skipPICT() {
 }
 
 func (r *pictReader) constraints(s *scanner) {
-	for s.skipPICT(); s.rest() != ""; s.skipPICT() {
-		p := &pictParser{scanner: s, model: r}
+	for s.skipPICT(); s.rest() != "" && r.dropped == 0; s.skipPICT() {
+		p, start := &pictParser{scanner: s, model: r}, *s
 		pos, from := s.pos, s.offset
 		rule := p.constraint()
 		w := clauseWriter{plain: r.withSchema}
 		switch {
 		case s.err != nil:
 			r.record(s.err)
+			// Go on after the first line that ends a constraint, to report the later faults too.
+			if end := strings.Index(start.rest(), ";\n"); end >= 0 {
+				*s = start
+				s.advance(end + 1)
+			}
 		case p.unknown != nil:
 			r.skip(pos, "constraint", *p.unknown)
 		default:

@@ -48,16 +48,16 @@ func (s *scanner) at(token string) bool {
 }
 
 // fail records a fault, unless there is one already, and returns it for hints to be added.
-func (s *scanner) fail(pos diag.Pos, format string, args ...any) *diag.Error {
+func (s *scanner) fail(pos diag.Pos, format string, args ...any) recorded {
 	fault := diag.Errorf(pos, format, args...)
 	if s.err == nil {
 		s.err, s.offset = fault, len(s.text)
 	}
-	return fault
+	return recorded{fault}
 }
 
 // expected fails with what should have come next, and what did.
-func (s *scanner) expected(what string) *diag.Error {
+func (s *scanner) expected(what string) recorded {
 	found, _, _ := strings.Cut(s.rest(), "\n")
 	if utf8.RuneCountInString(found) > 30 {
 		found = string([]rune(found)[:30]) + "..."

@@ -150,5 +150,5 @@ func inputMessage(err error) string {
 // notef writes a line to standard error, where a failure to write has no one left to be told to.
 func (a *app) notef(format string, args ...any) {
 	a.bar.clear()
-	_, _ = fmt.Fprintln(a.stderr, printable(fmt.Sprintf(format, args...)))
+	_, _ = fmt.Fprintln(a.stderr, printable(withoutPasswords(fmt.Sprintf(format, args...))))
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -50,6 +51,15 @@ func printable(text string) string {
 		}
 	}
 	return out.String()
+}
+
+// withoutPasswords hides the password of a URL that was typed in the wrong place, where an error
+// would repeat it as an unknown argument or a file that does not exist.
+func withoutPasswords(text string) string {
+	if !strings.Contains(text, "://") {
+		return text
+	}
+	return regexp.MustCompile(`(://[^\s:/@]*:)\S+(@)|([?&]password=)[^\s&"]+`).ReplaceAllString(text, "$1$3***$2")
 }
 
 // shellWords joins words so that they can be pasted into a command line.
