@@ -37,6 +37,35 @@ func perfect(m *model) *Result {
 	return &Result{LowerBound: rows, Valid: m.countTuples(), rows: rows, features: features, fill: fill}
 }
 
+// seedPerfectly starts a set's largest features from a perfect array, where no constraint
+// touches them. That does not pay where the next feature is as large as the last of them.
+func (m *model) seedPerfectly(p *packer) {
+	if len(m.Sets) != 1 || m.Sets[0].Split != 0 || len(m.Covered)+len(m.Fixed) > 0 || m.columns() < 2 || m.sets[1] == nil {
+		return
+	}
+	s := m.sets[1][0]
+	if n := s.strength; len(s.features) <= n || len(s.features) > n+1 && m.size[s.features[n]] == m.size[s.features[n+1]] {
+		return
+	}
+	features, sizes, rows := s.features[:s.strength+1], make([]int, s.strength+1), 1
+	for i, f := range features {
+		if m.net.Component[f] != 0 {
+			return
+		}
+		if sizes[i] = int(m.size[f]); i < s.strength {
+			rows *= sizes[i]
+		}
+	}
+	ids := make([]int32, len(features))
+	for r := range rows {
+		design.ZeroSumRow(sizes, s.strength, r, ids)
+		for i, f := range features {
+			ids[i] += m.net.First[f]
+		}
+		p.add(ids)
+	}
+}
+
 // core is the largest features of a set, which are so near one size that an array for features of
 // equal size suits them. The rest are grown onto it.
 type core struct {
@@ -122,7 +151,9 @@ func (r *run) auto(ctx context.Context) (*answer, error) {
 			}
 		}
 	}
-	grown, err := r.growColumns(ctx, r.start(), limit)
+	p := r.start()
+	r.m.seedPerfectly(p)
+	grown, err := r.growColumns(ctx, p, limit)
 	switch {
 	case err != nil || designed == nil:
 		return grown, err

@@ -16,10 +16,36 @@ func (b bitset) remove(i int32) { b[i>>6] &^= 1 << (i & 63) }
 // has is false beyond the end of the set.
 func (b bitset) has(i int32) bool { return int(i>>6) < len(b) && b[i>>6]>>(i&63)&1 != 0 }
 
+// removeAll ignores numbers beyond the end of the set.
+func (b bitset) removeAll(members []int32) {
+	for _, i := range members {
+		if int(i>>6) < len(b) {
+			b.remove(i)
+		}
+	}
+}
+
 func (b bitset) count() int {
 	n := 0
 	for _, w := range b {
 		n += bits.OnesCount64(w)
+	}
+	return n
+}
+
+// common counts the members that are also in other, which is no shorter.
+func (b bitset) common(other bitset) (n int) {
+	for i, w := range other[:len(b)] {
+		n += bits.OnesCount64(b[i] & w)
+	}
+	return n
+}
+
+// subtract removes the members that common counts, and counts them.
+func (b bitset) subtract(other bitset) (n int) {
+	for i, w := range other[:len(b)] {
+		n += bits.OnesCount64(b[i] & w)
+		b[i] &^= w
 	}
 	return n
 }

@@ -2,7 +2,7 @@ package cover
 
 import (
 	"context"
-	"math"
+	"iter"
 	"slices"
 
 	"github.com/twdb/twdb/sat"
@@ -47,7 +47,8 @@ func (r *run) growColumns(ctx context.Context, p *packer, limit int) (*answer, e
 // commit, each row is covered as soon as it has its value.
 func widen(ctx context.Context, b *books, p *packer, rows []*draft, column, batch int, commit bool) error {
 	var blank []*draft
-	uses := make([]int32, p.m.size[column])
+	size := int(p.m.size[column])
+	uses := make([]int32, batch*size)
 	for _, d := range rows {
 		if d.Cells[column] == sat.Any {
 			blank = append(blank, d)
@@ -55,43 +56,64 @@ func widen(ctx context.Context, b *books, p *packer, rows []*draft, column, batc
 			b.rows = append(b.rows, d)
 		}
 	}
-	if batch > 1 {
-		// Rows of one batch do not see each other's choices, so they had better not be alike.
-		p.random.Shuffle(len(blank), func(i, j int) { blank[i], blank[j] = blank[j], blank[i] })
-	}
-	for chunk := range slices.Chunk(blank, batch) {
-		scores, err := b.round(ctx, roundJob{Score: chunk, Column: column})
+	for rows := range batches(blank, batch) {
+		scores, err := b.round(ctx, roundJob{Score: rows, Column: column})
 		if err != nil {
 			return err
 		}
-		for i, d := range chunk {
-			p.pinBest(d, column, scores.Gains[i*len(uses):][:len(uses)], uses)
+		for i, d := range rows {
+			p.pinBest(d, column, scores.Gains[i*size:][:size], uses[i*size:][:size])
 		}
 		if commit {
-			b.rows = append(b.rows, chunk...)
+			b.rows = append(b.rows, rows...)
 		}
 	}
 	return nil
 }
 
-// Work, in nanoseconds, from which the tuple space is partitioned, and that a round should have.
-const (
-	partitionWork = 2e8
-	roundWork     = 2e6
-	// partitions divides evenly among one, two, three, four or six workers.
-	partitions = 12
-)
+// stretch is how many neighbouring rows take their turns one after another.
+const stretch = 16
 
-// division says how many shares the tuples up to a column are cut into, and how many rows a round
-// scores. Rows in a batch may count the same tuple, so a batch is a small part of them all.
-func (r *run) division(rows, column int) (shares, batch int) {
-	part := math.Pow(float64(column)/float64(r.m.columns()), float64(r.size.strength-1)) * float64(r.size.strength) / float64(r.m.columns())
-	cost := r.size.probe() * part
-	batch = max(1, rows/rowsPerBatch)
-	if cost*float64(rows) < partitionWork || cost*float64(batch) < roundWork {
-		return 1, 1
+// batches yields the rows n at a time, roughly in order, in one buffer. The rows of a batch do not
+// see each other's choices, so neighbours, which are alike, go into different batches.
+func batches(rows []*draft, n int) iter.Seq[[]*draft] {
+	return func(yield func([]*draft) bool) {
+		batch := make([]*draft, 0, n)
+		for rows := range slices.Chunk(rows, n*stretch) {
+			step := (len(rows) + n - 1) / n
+			for first := range step {
+				batch = batch[:0]
+				for i := first; i < len(rows); i += step {
+					batch = append(batch, rows[i])
+				}
+				if !yield(batch) {
+					return
+				}
+			}
+		}
 	}
-	return partitions, batch
 }
 
-const rowsPerBatch = 64
+// The work, in nanoseconds, from which a column's tuples are partitioned, and the least that is
+// worth a round of jobs.
+const partitionWork, roundWork = 2e7, 1e6
+
+// partitions divides evenly among one, two, three, four or six workers.
+const partitions = 12
+
+// division says how many shares a column's tuples are cut into, and how many rows a round scores.
+// Rows of one batch may count the same tuple, so a batch is a small part of them all.
+func (r *run) division(rows, column int) (shares, batch int) {
+	k, t := float64(r.m.columns()), r.size.strength
+	cost := r.size.probe() * float64(t) / k
+	for range t - 1 {
+		cost *= float64(column) / k
+	}
+	if batch = rows / int(kDiv); cost*float64(rows) >= partitionWork && cost*float64(batch) >= roundWork {
+		return partitions, batch
+	}
+	if batch = min(rows/256, slotterRows); batch < 8 {
+		return 1, 1
+	}
+	return 1, batch
+}

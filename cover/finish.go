@@ -8,10 +8,15 @@ import (
 	"github.com/twdb/twdb/sat"
 )
 
-// orderWork is what ordering may spend, in nanoseconds, and maxOrderWords the index it may hold.
+// orderWork is what ordering may spend, in nanoseconds.
+var orderWork = [...]float64{Fast: 3e6, Normal: 1.5e7, Best: 1e9}
+
 const (
-	orderWork     = 1.5e7
-	maxOrderWords = 1 << 24
+	// Each step of ordering may try at least minTries rows, and a problem among many gets minOrderWork.
+	minTries     = 8
+	minOrderWork = 2e5
+	// maxOrderWords is the largest index that ordering builds.
+	maxOrderWords = 1 << 22
 )
 
 // finish orders the rows, and refills by preference the cells that coverage leaves free.
@@ -49,16 +54,14 @@ func (r *run) finish(ctx context.Context, rows []sat.Configuration) ([]sat.Confi
 
 // order puts next, after the fixed rows, the row that covers most of what is left, and drops rows
 // that add nothing. Gains only fall, so a row whose old gain is below another's new one is not
-// tried. A large problem tries fewer rows at each step, down to a shuffle.
+// tried. A large problem tries fewer rows at each step, and leaves the later ones shuffled.
 func (r *run) order(rows []sat.Configuration) []sat.Configuration {
 	m := r.m
 	rest := rows[len(m.Fixed):]
 	newRandom(r.Seed, ordering).Shuffle(len(rest), func(i, j int) { rest[i], rest[j] = rest[j], rest[i] })
-	tries := int(orderWork / float64(max(1, r.Share)) / (r.size.probe()*float64(len(rest)) + 1))
-	if r.size.tuples < 1e4 {
-		tries = max(tries, min(len(rest), 64))
-	}
-	if tries < 2 || r.size.words > maxOrderWords {
+	probes := int(max(minOrderWork, orderWork[r.Effort]/float64(max(1, r.Share))) / (r.size.probe() + 50))
+	tries := max(minTries, probes/max(1, len(rest)))
+	if probes < 4*minTries || r.size.words > maxOrderWords {
 		return rows
 	}
 	var stems []stem
@@ -72,9 +75,10 @@ func (r *run) order(rows []sat.Configuration) []sat.Configuration {
 		queue[i] = gainEntry{d, int(r.size.combinations) + 1}
 	}
 	var tried []gainEntry
-	for len(queue) > 0 {
+	for len(queue) > 0 && probes > 0 {
 		best := gainEntry{}
 		for tried = tried[:0]; len(queue) > 0 && queue[0].gain > best.gain && len(tried) < tries; {
+			probes--
 			e := heap.Pop(&queue).(gainEntry)
 			if e.gain = t.gain(e.row); e.gain > best.gain {
 				best, e = e, best
@@ -90,6 +94,9 @@ func (r *run) order(rows []sat.Configuration) []sat.Configuration {
 			t.cover(best.row)
 			ordered = append(ordered, best.row.Cells)
 		}
+	}
+	for _, e := range queue {
+		ordered = append(ordered, e.row.Cells)
 	}
 	return ordered
 }

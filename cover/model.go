@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/twdb/twdb/sat"
 )
@@ -22,8 +23,9 @@ type model struct {
 
 	net *sat.Network
 	// size is the number of values in tuples, by feature; hidden values come after them.
-	size []int32
-	sets [][]*set // by feature, those that it belongs to
+	size     []int32
+	sets     [][]*set // by feature, those that it belongs to
+	strength int      // the highest
 	// words is the length of a bit set of value IDs, or 0 where a few wide features would leave
 	// a row's set mostly empty.
 	words int
@@ -31,8 +33,9 @@ type model struct {
 	// hides is set where a valid row may hold a hidden value.
 	hides bool
 
-	base sat.Configuration // a valid row, or nil if there is none
-	dead []int32           // the value IDs that no valid row holds
+	base      sat.Configuration // a valid row, or nil if there is none
+	dead      []int32           // the value IDs that no valid row holds
+	excluders func() [][]int32
 }
 
 // arrange puts a problem into the engine's order. Large and much constrained features come first
@@ -146,10 +149,12 @@ func newModel(p Problem, origin []int, upTo sat.CauseKind) *model {
 	m.sets = make([][]*set, m.columns())
 	for _, s := range p.Sets {
 		compiled := m.newSet(s)
+		m.strength = max(m.strength, compiled.strength)
 		for _, f := range compiled.features {
 			m.sets[f] = append(m.sets[f], compiled)
 		}
 	}
+	m.excluders = sync.OnceValue(m.findExcluders)
 	oracle := sat.NewOracle(m.net)
 	if m.base = oracle.Solution(); m.base != nil && m.net.Constrained() {
 		m.findDead(oracle)
@@ -161,7 +166,8 @@ func newModel(p Problem, origin []int, upTo sat.CauseKind) *model {
 }
 
 func (m *model) findDead(oracle *sat.Oracle) {
-	m.dead = sat.NewPropagator(m.net, nil).Dead()
+	propagator := sat.NewPropagator(m.net, nil)
+	m.dead = propagator.Dead()
 	settled := make([]bool, len(m.net.Feature))
 	for _, id := range m.dead {
 		settled[id] = true
@@ -171,12 +177,29 @@ func (m *model) findDead(oracle *sat.Oracle) {
 		if settled[id] || m.net.Component[m.net.Feature[id]] == 0 {
 			continue
 		}
-		if oracle.Solve(row, nil, []int32{id}) {
-			oracle.Undo()
-		} else {
+		if _, possible := propagator.Excluded([]int32{id}); !possible || !oracle.Solve(row, nil, []int32{id}) {
 			m.dead = append(m.dead, id)
+			continue
+		}
+		for _, c := range oracle.Changes {
+			settled[m.net.First[c.Feature]+c.From], settled[m.net.First[c.Feature]+row[c.Feature]] = true, true
 		}
 	}
+}
+
+// findExcluders lists, for each value ID, the values of earlier features that exclude it by
+// propagation. Propagation often finds a conflict from one of its two ends only.
+func (m *model) findExcluders() [][]int32 {
+	propagator, excluders := sat.NewPropagator(m.net, m.dead), make([][]int32, len(m.net.Feature))
+	for id := range m.net.First[m.columns()] {
+		excluded, _ := propagator.Excluded([]int32{id})
+		for _, other := range excluded {
+			if m.net.Feature[other] > m.net.Feature[id] {
+				excluders[other] = append(excluders[other], id)
+			}
+		}
+	}
+	return excluders
 }
 
 // radixes has, for each feature, one more than the highest value that a valid row may hold.

@@ -25,7 +25,7 @@ type packer struct {
 	holding, blank []rowSet
 	touched        []*rowSet
 	fitting        []fit
-	scratch        sat.Configuration
+	written        []int32 // the value IDs that the last write set
 }
 
 // rowSet is brought up to date only when it is read, so that unused ones cost nothing.
@@ -44,7 +44,7 @@ const maxFits = 64
 
 func newPacker(m *model, random *rand.Rand) *packer {
 	return &packer{
-		m: m, oracle: sat.NewOracle(m.net), random: random, scratch: slices.Clone(m.base),
+		m: m, oracle: sat.NewOracle(m.net), random: random,
 		holding: make([]rowSet, len(m.net.Feature)), blank: make([]rowSet, m.net.Features()),
 	}
 }
@@ -74,10 +74,11 @@ func (p *packer) pin(d *draft, ids ...int32) bool {
 	return true
 }
 
+// write sets cells, and those that follow from them.
 func (p *packer) write(d *draft, ids ...int32) {
-	for _, id := range ids {
-		f, v := p.m.net.Split(id)
-		if d.Cells[f] = v; d.values != nil {
+	p.written = p.m.net.Pin(p.written[:0], d.Cells, ids)
+	for _, id := range p.written {
+		if int(id>>6) < len(d.values) {
 			d.values.add(id)
 		}
 	}
@@ -183,9 +184,13 @@ func (p *packer) findRoom(ids []int32) []fit {
 func (p *packer) squeeze(ids []int32) *draft {
 	for _, found := range p.findRoom(ids) {
 		if d := p.loose[found.row]; p.pin(d, ids...) {
-			for _, id := range ids {
-				p.holding[id].bits.add(found.row)
-				p.blank[p.m.net.Feature[id]].bits.remove(found.row)
+			for _, id := range p.written {
+				if s := &p.holding[id]; found.row < s.known {
+					s.bits.add(found.row)
+				}
+				if s := &p.blank[p.m.net.Feature[id]]; found.row < s.known {
+					s.bits.remove(found.row)
+				}
 			}
 			return d
 		}

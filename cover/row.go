@@ -52,8 +52,8 @@ func (r *run) growRows(ctx context.Context, p *packer) (*answer, error) {
 }
 
 func (r *run) rowDivision() (shares, batch int) {
-	batch = max(1, int(r.size.rows)/rowsPerBatch)
-	if r.size.probe()*r.size.rows < partitionWork/4 {
+	batch = max(1, int(r.size.rows)/64)
+	if r.size.probe()*r.size.rows < partitionWork*2 {
 		return 1, batch
 	}
 	return partitions, batch

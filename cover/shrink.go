@@ -22,6 +22,9 @@ const (
 	// patience is the work for each tuple, at normal effort, after which a search that has found
 	// nothing has stalled.
 	patience = 1e5
+	// trimWork is the work for each tuple with which even a fast answer drops its sparsest rows.
+	// That costs less than building them did for pairs, and for a small table of few combinations.
+	trimWork, trimCombinations, trimSetup = 12, 2000, 3e7
 )
 
 func (r *run) budget() float64 {
@@ -71,7 +74,14 @@ func (s *shrinker) search(ctx context.Context, budget float64) error {
 		return nil
 	}
 	plan, ok := s.m.planIndex(len(s.best))
-	if !ok || plan.setup > budget {
+	if !ok {
+		return nil
+	}
+	if budget == 0 && s.Strategy == Auto && (s.size.strength <= 2 || s.size.combinations < trimCombinations && plan.setup < trimSetup) {
+		s.jobs = []searchJob{{Rows: s.best, Seed: s.Seed, Bound: s.bound, Patience: math.MaxInt64, Until: int64(plan.setup)}}
+		return s.advance(ctx, trimWork*s.size.tuples)
+	}
+	if plan.setup > budget {
 		return nil
 	}
 	stalled, end := budget*min(1, patience*s.size.tuples/effortWork[Normal]), budget
@@ -111,7 +121,7 @@ func (s *shrinker) advance(ctx context.Context, until float64) error {
 			slice = min(slice, float64(s.limit)/20+firstSlice)
 			s.report("shrink", int64(time.Since(s.began)), int64(s.limit), len(s.best))
 		} else {
-			s.report("shrink", int64(s.spent), int64(s.budget()), len(s.best))
+			s.report("shrink", int64(s.spent), int64(max(until, s.budget())), len(s.best))
 		}
 		s.spent += slice
 		requests := make([]request, len(s.jobs))

@@ -59,7 +59,7 @@ func (m *model) newSet(s Set) *set {
 // column of its latest feature. A choice of values for a stem is a slot, and a slot's tuples are a
 // bit set over the values that can end them, so that one AND tests a row against 64 tuples.
 type stem struct {
-	digits []digit // the earliest feature first, the column last
+	digits []digit // from the latest feature down to the earliest, but with the column last
 	tail   bitset
 	slots  int
 	open   []uint64 // a bit set for each slot, in a tuples
@@ -84,6 +84,48 @@ func slotOf(digits []digit, cells []int32) int {
 	return slot
 }
 
+// slotter finds the slots of a few rows in one stem after another. Neighbouring stems have most
+// digits in common, so it keeps the rows' slots for each leading run of digits.
+type slotter struct {
+	cells  [][]int32
+	digits []digit
+	slots  []int // for no digits, then for one, and so on
+}
+
+// slotterRows is as many rows as stay in the fastest cache.
+const slotterRows = 128
+
+func (x *slotter) load(rows []*draft, strength int) {
+	x.cells, x.digits = x.cells[:0], nil
+	for _, d := range rows {
+		x.cells = append(x.cells, d.Cells)
+	}
+	x.slots = slices.Grow(x.slots[:0], len(rows)*(strength+1))[:len(rows)*(strength+1)]
+	clear(x.slots[:len(rows)])
+}
+
+// find returns each row's slot, which is negative where a cell is blank or hidden.
+func (x *slotter) find(digits []digit) []int {
+	n, same := len(x.cells), 0
+	for same < min(len(digits), len(x.digits)) && digits[same] == x.digits[same] {
+		same++
+	}
+	for i := same; i < len(digits); i++ {
+		f, size := digits[i].feature, int(digits[i].size)
+		before, slots := x.slots[i*n:][:n], x.slots[i*n+n:][:n]
+		for r, cells := range x.cells[:n] {
+			// The shift spreads the sign of whichever term says "no slot", with no branch to mispredict.
+			v := int(cells[f])
+			slots[r] = (before[r]*size + v) | (before[r]|v|(size-1-v))>>63
+		}
+	}
+	x.digits = digits
+	return x.slots[len(digits)*n:][:n]
+}
+
+// earliest is the feature before which the tail ends.
+func (s *stem) earliest() int32 { return s.digits[max(0, len(s.digits)-2)].feature }
+
 func (s *stem) slot(i int) bitset { return s.open[i*len(s.tail):][:len(s.tail)] }
 
 // slotIDs appends the value IDs of a slot.
@@ -98,7 +140,7 @@ func (m *model) slotIDs(dst []int32, s *stem, slot int) []int32 {
 // tailFeatures yields the features that end a stem's tuples, largest first.
 func (m *model) tailFeatures(s *stem) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
-		for f := range s.digits[0].feature {
+		for f := range s.earliest() {
 			if m.size[f] > 0 && s.tail.has(m.net.First[f]) && !yield(f) {
 				return
 			}
@@ -178,10 +220,11 @@ func (m *model) eachStem(s *set, column int32, visit func([]digit, bitset)) {
 	if s.strength > 2 {
 		tails = make([][bothSides + 1]bitset, top)
 	}
+	// choose takes the feature at a place, with i earlier ones still to take.
 	var choose func(i, place int, seen uint8)
 	choose = func(i, place int, seen uint8) {
 		f := s.features[place]
-		digits[i], seen = digit{f, m.size[f]}, seen|s.sides[place]
+		digits[(2*len(digits)-2-i)%len(digits)], seen = digit{f, m.size[f]}, seen|s.sides[place]
 		if i > 0 {
 			for earlier := i; earlier < place; earlier++ {
 				choose(i-1, earlier, seen)

@@ -46,7 +46,8 @@ type tuples struct {
 	m     *model
 	stems []stem
 	// active are the stems that may have open tuples. Most are soon covered, and cost no more.
-	active []*stem
+	active  []*stem
+	slotter slotter
 }
 
 // newTuples opens every tuple of the stems that none of the covered rows holds.
@@ -80,34 +81,44 @@ func (t *tuples) left() int64 {
 }
 
 // cover closes the tuples that the rows hold. Stems are the outer loop, so that each one's bits
-// are read from memory once for all the rows.
-func (t *tuples) cover(rows ...*draft) {
-	finished := false
-	for _, s := range t.active {
-		words, left := len(s.tail), s.left
-		for _, d := range rows {
-			slot := slotOf(s.digits, d.Cells)
-			if slot < 0 {
-				continue
-			}
-			open := s.open[slot*words:][:words]
-			if d.values == nil {
-				left -= t.heldWide(s, open, d, true)
-			} else {
-				for i, w := range d.values[:words] {
-					left -= bits.OnesCount64(open[i] & w)
-					open[i] &^= w
+// are read from memory once for many rows.
+func (t *tuples) cover(all ...*draft) {
+	for rows := range slices.Chunk(all, slotterRows) {
+		finished := false
+		if d := rows[0]; len(rows) == 1 && d.values != nil {
+			for _, s := range t.active {
+				if slot := slotOf(s.digits, d.Cells); slot >= 0 {
+					s.left -= s.slot(slot).subtract(d.values)
 				}
+				finished = finished || s.left == 0
 			}
-			if left == 0 {
-				break
+		} else {
+			t.slotter.load(rows, t.m.strength)
+			for _, s := range t.active {
+				s.left -= t.coverStem(s, rows, t.slotter.find(s.digits))
+				finished = finished || s.left == 0
 			}
 		}
-		s.left, finished = left, finished || left == 0
+		if finished {
+			t.active = slices.DeleteFunc(t.active, func(s *stem) bool { return s.left == 0 })
+		}
 	}
-	if finished {
-		t.active = slices.DeleteFunc(t.active, func(s *stem) bool { return s.left == 0 })
+}
+
+func (t *tuples) coverStem(s *stem, rows []*draft, slots []int) (closed int) {
+	for r, slot := range slots {
+		switch values := rows[r].values; {
+		case slot < 0:
+		case values == nil:
+			closed += t.heldWide(s, s.slot(slot), rows[r], true)
+		case len(s.tail) == 1:
+			closed += bits.OnesCount64(s.open[slot] & values[0])
+			s.open[slot] &^= values[0]
+		default:
+			closed += s.slot(slot).subtract(values)
+		}
 	}
+	return closed
 }
 
 // held counts the open tuples of a slot that a row would hold if it had the slot's values.
@@ -115,17 +126,13 @@ func (t *tuples) held(s *stem, open bitset, d *draft) int {
 	if d.values == nil {
 		return t.heldWide(s, open, d, false)
 	}
-	n := 0
-	for i, w := range d.values[:len(open)] {
-		n += bits.OnesCount64(open[i] & w)
-	}
-	return n
+	return open.common(d.values)
 }
 
 // heldWide is held for a model of a few wide features, which it tests one by one.
 func (t *tuples) heldWide(s *stem, open bitset, d *draft, closing bool) int {
 	n := 0
-	for f, v := range d.Cells[:s.digits[0].feature] {
+	for f, v := range d.Cells[:s.earliest()] {
 		if id := t.m.net.First[f] + v; v != sat.Any && open.has(id) {
 			if n++; closing {
 				open.remove(id)
@@ -148,25 +155,43 @@ func (t *tuples) gain(d *draft) int {
 
 // score adds, for each row and each value of the column, the open tuples that the value would
 // give the row. Gains are laid out row by row.
-func (t *tuples) score(rows []*draft, gains []int32) {
-	size := len(gains) / len(rows)
-	for _, s := range t.active {
-		words, rest := len(s.tail), s.digits[:len(s.digits)-1]
-		for r, d := range rows {
-			slot := slotOf(rest, d.Cells)
-			if slot < 0 {
-				continue
-			}
-			open, gain := s.open[slot*size*words:][:size*words], gains[r*size:][:size]
-			if words == 1 && d.values != nil {
-				for v, w := range open {
-					gain[v] += int32(bits.OnesCount64(w & d.values[0]))
+func (t *tuples) score(all []*draft, gains []int32) {
+	size := len(gains) / len(all)
+	if d := all[0]; len(all) == 1 && d.values != nil {
+		for _, s := range t.active {
+			if slot := slotOf(s.digits[:len(s.digits)-1], d.Cells); slot >= 0 {
+				for v := range gains {
+					gains[v] += int32(s.slot(slot*size + v).common(d.values))
 				}
-				continue
 			}
-			for v := range gain {
-				gain[v] += int32(t.held(s, open[v*words:][:words], d))
+		}
+		return
+	}
+	for rows := range slices.Chunk(all, slotterRows) {
+		t.slotter.load(rows, t.m.strength)
+		for _, s := range t.active {
+			t.scoreStem(s, rows, t.slotter.find(s.digits[:len(s.digits)-1]), gains, size)
+		}
+		gains = gains[len(rows)*size:]
+	}
+}
+
+func (t *tuples) scoreStem(s *stem, rows []*draft, slots []int, gains []int32, size int) {
+	words := len(s.tail)
+	for r, slot := range slots {
+		if slot < 0 {
+			continue
+		}
+		d, open, gain := rows[r], s.open[slot*size*words:][:size*words], gains[r*size:][:size]
+		if words == 1 && d.values != nil {
+			values := d.values[0]
+			for v, w := range open[:len(gain)] {
+				gain[v] += int32(bits.OnesCount64(w & values))
 			}
+			continue
+		}
+		for v := range gain {
+			gain[v] += int32(t.held(s, open[v*words:][:words], d))
 		}
 	}
 }
@@ -181,7 +206,7 @@ func (t *tuples) claim(d *draft, needed bitset) {
 		for _, digit := range s.digits {
 			needed.add(digit.feature)
 		}
-		for f, v := range d.Cells[:s.digits[0].feature] {
+		for f, v := range d.Cells[:s.earliest()] {
 			if v != sat.Any && s.slot(slot).has(t.m.net.First[f]+v) {
 				needed.add(int32(f))
 			}

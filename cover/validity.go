@@ -48,10 +48,9 @@ func (j *judge) screen(t *tuples) int64 {
 		for i := range open {
 			open[i] &^= j.dead[i]
 		}
-		for _, id := range excluded {
-			if open.has(id) {
-				open.remove(id)
-			}
+		open.removeAll(excluded)
+		for _, id := range ids {
+			open.removeAll(j.m.excluders()[id])
 		}
 	}
 	return before - t.left()

@@ -12,6 +12,7 @@ func knob(name string, def int64) int64 {
 	return def
 }
 
+var kDiv = knob("DIV", 64)
 var kIndex = knob("INDEX", 0)
 var kTabu, kTabuR, kRaise, kAll, kAge = knob("TABU", 0), knob("TABUR", 2), knob("RAISE", 5), knob("ALL", 0), knob("AGE", 1)
 

@@ -19,10 +19,11 @@ type Network struct {
 	threatened [][]int32
 }
 
-// term says that a feature has one of a set of values, which starts at sets[set].
+// term says that a feature has one of size values. They are the bits of low, and for a feature of
+// more than 64 values also those of the words from sets[high] on.
 type term struct {
-	feature, set int32
-	size         int32
+	low                 uint64
+	feature, size, high int32
 }
 
 // Compile builds the network of the rules of the given kind and earlier ones.
@@ -67,7 +68,52 @@ func (n *Network) width(feature int32) int32 { return n.First[feature+1] - n.Fir
 func (n *Network) clause(c int32) []term { return n.terms[n.starts[c]:n.starts[c+1]] }
 
 func (n *Network) allows(t term, value int32) bool {
-	return n.sets[t.set+value>>6]>>(value&63)&1 != 0
+	if value >= 64 {
+		t.low = n.sets[t.high+value>>6-1]
+	}
+	return t.low>>(value&63)&1 != 0
+}
+
+// Pin sets cells of a partial row that can become valid, and then each cell for which some clause
+// leaves only one value. It appends the IDs of the values that it set to dst.
+func (n *Network) Pin(dst []int32, partial Configuration, tuple []int32) []int32 {
+	next := len(dst)
+	for _, id := range tuple {
+		if f, v := n.Split(id); partial[f] == Any {
+			partial[f], dst = v, append(dst, id)
+		}
+	}
+	for ; next < len(dst); next++ {
+		for _, c := range n.threatened[dst[next]] {
+			if t, ok := n.lastTerm(c, partial); ok && t.size == 1 {
+				v := n.firstValue(t)
+				partial[t.feature], dst = v, append(dst, n.First[t.feature]+v)
+			}
+		}
+	}
+	return dst
+}
+
+// lastTerm is false unless a partial row makes all of a clause's terms false, but for at most one
+// whose cell is blank. With none, the term's size is 0.
+func (n *Network) lastTerm(c int32, partial Configuration) (last term, ok bool) {
+	for _, t := range n.clause(c) {
+		switch v := partial[t.feature]; {
+		case v == Any && last.size == 0:
+			last = t
+		case v == Any || n.allows(t, v):
+			return last, false
+		}
+	}
+	return last, true
+}
+
+func (n *Network) firstValue(t term) int32 {
+	v := int32(0)
+	for !n.allows(t, v) {
+		v++
+	}
+	return v
 }
 
 // addClause gathers the literals of each feature into one term, and drops a clause that always holds.
@@ -82,8 +128,8 @@ func (n *Network) addClause(clause []Lit, firstAux int32) {
 		i := slices.IndexFunc(n.terms[start:], func(t term) bool { return t.feature == feature })
 		if i < 0 {
 			i = len(n.terms) - start
-			n.terms = append(n.terms, term{feature: feature, set: int32(len(n.sets))})
-			n.sets = append(n.sets, make([]uint64, (n.width(feature)+63)/64)...)
+			n.terms = append(n.terms, term{feature: feature, high: int32(len(n.sets))})
+			n.sets = append(n.sets, make([]uint64, (n.width(feature)-1)/64)...)
 		}
 		t := &n.terms[start+i]
 		from, to := value, value+1
@@ -92,8 +138,11 @@ func (n *Network) addClause(clause []Lit, firstAux int32) {
 		}
 		for v := from; v < to; v++ {
 			if (v == value) == (l > 0) && !n.allows(*t, v) {
-				n.sets[t.set+v>>6] |= 1 << (v & 63)
-				t.size++
+				if t.size++; v < 64 {
+					t.low |= 1 << v
+				} else {
+					n.sets[t.high+v>>6-1] |= 1 << (v & 63)
+				}
 			}
 		}
 		if t.size == n.width(feature) {

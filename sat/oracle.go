@@ -20,7 +20,7 @@ type Oracle struct {
 	failures  int
 	turn      uint32 // varies the value that a repair tries first
 	locked    []bool
-	suspects  []int32 // clauses that a change may have broken
+	examined  int     // how many of the Changes have had their clauses read
 	choices   []int32 // broken clauses that can be mended in several ways
 }
 
@@ -48,7 +48,10 @@ func (o *Oracle) Solution() Configuration {
 	row := make(Configuration, n.Features())
 	o.begin(row, nil, nil, math.MaxInt64)
 	for c := range int32(len(n.starts) - 1) {
-		o.suspects = append(o.suspects, c)
+		if !o.examine(c) {
+			o.end(false)
+			return nil
+		}
 	}
 	if o.end(o.mend(0)) || o.failures > maxFailures && o.ask(row, nil, nil) {
 		return row
@@ -87,7 +90,7 @@ func (o *Oracle) Undo() { o.rewind(0) }
 
 func (o *Oracle) begin(row, pins Configuration, prices []int64, allowance int64) {
 	o.row, o.pins, o.prices, o.allowance, o.failures = row, pins, prices, allowance, 0
-	o.Changes, o.suspects, o.choices = o.Changes[:0], o.suspects[:0], o.choices[:0]
+	o.Changes, o.examined, o.choices = o.Changes[:0], 0, o.choices[:0]
 }
 
 func (o *Oracle) end(ok bool) bool {
@@ -116,7 +119,6 @@ func (o *Oracle) set(f, v int32) {
 	o.Changes = append(o.Changes, Change{f, o.row[f]})
 	o.row[f], o.locked[f] = v, true
 	o.allowance -= o.price(f)
-	o.suspects = append(o.suspects, o.net.threatened[o.net.First[f]+v]...)
 }
 
 func (o *Oracle) rewind(changes int) {
@@ -125,7 +127,7 @@ func (o *Oracle) rewind(changes int) {
 		o.row[c.Feature], o.locked[c.Feature] = c.From, false
 		o.allowance += o.price(c.Feature)
 	}
-	o.Changes, o.suspects = o.Changes[:changes], o.suspects[:0]
+	o.Changes, o.examined = o.Changes[:changes], changes
 }
 
 // ways counts the changes of one cell that would mend a clause, and returns the cheapest term.
@@ -149,27 +151,32 @@ func (o *Oracle) ways(c int32) (ways int32, cheapest term) {
 	return ways, cheapest
 }
 
-// force mends each broken clause that leaves no choice, and puts the other broken ones aside.
+// force reads the clauses that each new change threatens.
 func (o *Oracle) force() bool {
-	for i := 0; i < len(o.suspects) && o.allowance >= 0; i++ {
-		switch ways, t := o.ways(o.suspects[i]); {
-		case ways == 0:
-			return false
-		case ways == 1:
-			v := int32(0)
-			for !o.net.allows(t, v) {
-				v++
+	for ; o.examined < len(o.Changes) && o.allowance >= 0; o.examined++ {
+		f := o.Changes[o.examined].Feature
+		for _, c := range o.net.threatened[o.net.First[f]+o.row[f]] {
+			if !o.examine(c) {
+				return false
 			}
-			o.set(t.feature, v)
-		case ways > 1:
-			o.choices = append(o.choices, o.suspects[i])
 		}
 	}
-	o.suspects = o.suspects[:0]
 	return o.allowance >= 0
 }
 
-// mend searches depth first for changes that mend the suspects and choices[next:]. Each cell
+// examine mends a broken clause that leaves no choice, and puts any other broken one aside. It is
+// false for one that cannot be mended.
+func (o *Oracle) examine(c int32) bool {
+	ways, t := o.ways(c)
+	if ways == 1 {
+		o.set(t.feature, o.net.firstValue(t))
+	} else if ways > 1 {
+		o.choices = append(o.choices, c)
+	}
+	return ways != 0
+}
+
+// mend searches depth first for changes that mend the broken clauses, among them choices[next:]. Each cell
 // changes at most once on a branch, so a search that runs its course is a proof.
 func (o *Oracle) mend(next int) bool {
 	if !o.force() {

@@ -97,17 +97,9 @@ func (p *Propagator) propagate() bool {
 // narrow enforces the last term of a clause whose other terms are false.
 func (p *Propagator) narrow(c int32) bool {
 	n := p.net
-	last := term{feature: -1}
-	for _, t := range n.clause(c) {
-		switch v := p.value[t.feature]; {
-		case v == Any && last.feature < 0:
-			last = t
-		case v == Any || n.allows(t, v):
-			return true
-		}
-	}
-	if last.feature < 0 {
-		return false
+	last, ok := n.lastTerm(c, p.value)
+	if !ok || last.size == 0 {
+		return !ok
 	}
 	for v := range n.width(last.feature) {
 		if !n.allows(last, v) && !p.exclude(n.First[last.feature]+v) {
