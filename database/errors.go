@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
@@ -23,6 +24,9 @@ func explain(ctx context.Context, err error) error {
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
+	}
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok && e.Hint != "" && rowCause(e) == 0 {
+		return fmt.Errorf("%w\n  %s", err, e.Hint)
 	}
 	network, _ := errors.AsType[*net.OpError](err)
 	lost := network != nil && network.Op != "dial"
@@ -76,7 +80,7 @@ func postgresCause(e *pgconn.PgError) Cause {
 		return Unique
 	case e.Code == "23503":
 		return Reference
-	case class == "23":
+	case class == "23" || e.Routine == "ExecWithCheckOptions": // row-level security
 		return Check
 	case class == "22" || e.Code == "54000": // 54000 is a value too long for an index
 		return Data
@@ -101,9 +105,9 @@ func mysqlCause(e *mysql.MySQLError) Cause {
 		return Reference
 	case 1048, 1263, 1364, 1526, 3819, 4025:
 		return Check
-	case 1118, 1265, 1300, 1366, 1411, 1416, 3037, 3643:
+	case 1118, 1265, 1300, 1366, 1411, 1416, 3037, 3643, 4038:
 		return Data
-	case 1172, 1242, 1305, 1329, 1339, 1442, 1643, 1644:
+	case 1146, 1172, 1242, 1305, 1329, 1339, 1442, 1449, 1643, 1644: // a trigger signals, or lacks a table, routine or definer
 		return Trigger
 	}
 	switch string(e.SQLState[:2]) {
@@ -111,6 +115,8 @@ func mysqlCause(e *mysql.MySQLError) Cause {
 		return Data
 	case "23":
 		return Check
+	case "45":
+		return Trigger
 	}
 	return 0
 }
@@ -126,10 +132,17 @@ func sqliteCause(e sqlite3.Error) Cause {
 	case sqlite3.ErrConstraintCheck, sqlite3.ErrConstraintNotNull:
 		return Check
 	}
-	// A function's complaint about its argument has no code of its own.
-	if e.Code == sqlite3.ErrConstraint || e.Code == sqlite3.ErrMismatch || e.Code == sqlite3.ErrTooBig ||
-		e.Code == sqlite3.ErrError && (strings.Contains(e.Error(), "JSON") || strings.Contains(e.Error(), "overflow")) {
+	// These have no codes of their own.
+	says := func(words ...string) bool {
+		return e.Code == sqlite3.ErrError && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(e.Error(), word) })
+	}
+	switch {
+	case e.Code == sqlite3.ErrConstraint || e.Code == sqlite3.ErrMismatch || e.Code == sqlite3.ErrTooBig || says("JSON", "overflow"):
 		return Data
+	case says("foreign key mismatch"):
+		return Reference
+	case says("no such ", "unknown function"): // what the application adds to its own connections
+		return Trigger
 	}
 	return 0
 }

@@ -27,6 +27,8 @@ var postgresEngine = engine{
 		"SET DateStyle = 'ISO'", "SET bytea_output = 'hex'", "SET extra_float_digits = 3",
 		// Compiling a query of many CASEs takes longer than running it.
 		"SET jit = off",
+		// Sessions wait inside their transactions while twdb searches.
+		"SET idle_in_transaction_session_timeout = 0",
 		"SELECT set_config('lock_timeout', '10s', false) WHERE current_setting('lock_timeout') = '0'",
 	},
 	// The lock belongs to a transaction, so that a connection pooler cannot keep it. Its key is "twdb".

@@ -127,7 +127,7 @@ func (t translator) text(x term) string {
 	switch {
 	case x.value != nil && x.kind != expr.Null && x.kind != expr.Bytes:
 		return String(t.d, x.value.String())
-	case x.kind == expr.Text && (x.of == nil || t.d == expr.SQLite || t.d == expr.MySQL && strings.HasPrefix(x.of.Charset, "utf8mb4")):
+	case x.kind == expr.Text && (x.of == nil || t.d == expr.SQLite):
 		return x.sql
 	case x.kind == expr.Decimal && x.scale < endless && t.d == expr.SQLite:
 		return t.pick("(CASE WHEN %[1]s IS NOT NULL THEN printf('%%.%[2]df', %[1]s) END)", "", "", x.sql, x.scale)
@@ -136,6 +136,9 @@ func (t translator) text(x term) string {
 }
 
 func (t translator) bytewise(x term) string {
+	if t.d == expr.MySQL && x.of != nil && strings.HasPrefix(x.of.Charset, "utf8") {
+		return "CAST(" + x.sql + " AS BINARY)"
+	}
 	return t.pick("%s COLLATE BINARY", "CAST(%s AS BINARY)", `%s COLLATE "C"`, t.text(x))
 }
 

@@ -45,8 +45,7 @@ var sqlite = dialect{
 	escape:       escapeSQLite,
 	noColumns:    " DEFAULT VALUES",
 	define:       define,
-	beforeSchema: []string{"BEGIN"},
-	afterSchema:  []string{"COMMIT"},
+	beforeSchema: []string{"PRAGMA foreign_keys = OFF"},
 	session:      []string{"PRAGMA foreign_keys = ON"},
 	begin:        []string{"BEGIN IMMEDIATE"},
 	client:       "sqlite3 -bail DATABASE",
@@ -61,7 +60,7 @@ var mysql = dialect{
 	noColumns:    " () VALUES ()",
 	noTable:      " FROM DUAL",
 	define:       defineMySQL,
-	beforeSchema: []string{"SET NAMES utf8mb4"},
+	beforeSchema: []string{"SET NAMES utf8mb4", "SET SESSION sql_mode = 'STRICT_TRANS_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00'"},
 	session: []string{
 		"SET NAMES utf8mb4",
 		// The whole mode is replaced, which also turns off ANSI_QUOTES and NO_BACKSLASH_ESCAPES.
@@ -81,7 +80,7 @@ var postgres = dialect{
 	noColumns:    " DEFAULT VALUES",
 	defers:       true,
 	define:       define,
-	beforeSchema: []string{"SET client_encoding = 'UTF8'", "SET standard_conforming_strings = on"},
+	beforeSchema: []string{"SET client_encoding = 'UTF8'", "SET standard_conforming_strings = on", "SET TimeZone = 'UTC'"},
 	afterSchema:  []string{"RESET ALL"}, // a dump empties search_path
 	session: []string{
 		"SET client_encoding = 'UTF8'",

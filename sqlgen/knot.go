@@ -41,8 +41,7 @@ func mysqlKnot(p *Plan, rows []*Row) []Statement {
 	return statements
 }
 
-// Dangling returns anti-joins that yield a row where one of the wanted foreign keys of the rows, as
-// stored, has no parent.
+// Dangling returns anti-joins that yield a row where a wanted foreign key of the rows has no parent.
 func Dangling(d expr.Dialect, rows []*Row, wanted func(*schema.ForeignKey) bool) []string {
 	var keys []*schema.ForeignKey
 	values := map[*schema.ForeignKey]map[string]bool{}
@@ -54,18 +53,18 @@ func Dangling(d expr.Dialect, rows []*Row, wanted func(*schema.ForeignKey) bool)
 			if values[fk] == nil {
 				keys, values[fk] = append(keys, fk), map[string]bool{}
 			}
-			tuple := string(appendValues(nil, d, row.Values, fk.Columns, nil))
-			if len(fk.Columns) > 1 {
-				tuple = "(" + tuple + ")"
-			}
-			values[fk][tuple] = true
+			values[fk]["("+string(appendValues(nil, d, row.Values, fk.Columns, nil))+")"] = true
 		}
 	}
 	var queries []string
 	for _, fk := range keys {
 		for some := range slices.Chunk(slices.Sorted(maps.Keys(values[fk])), maxStatementRows) {
-			queries = append(queries, fmt.Sprintf("SELECT 1 FROM %s c WHERE (%s) IN (%s) AND NOT EXISTS (SELECT 1 FROM %s p WHERE %s)",
-				Own(d, fk.Child), Columns(d, fk.Columns), strings.Join(some, ", "), Own(d, fk.Parent), On(d, fk, "c", "p")))
+			columns, tuples := Columns(d, fk.Columns), strings.Join(some, ", ")
+			query := fmt.Sprintf("SELECT 1 FROM %s c WHERE (%s) IN (%s) AND", Own(d, fk.Child), columns, tuples)
+			if d == expr.SQLite { // which need have no index by which to find the rows again
+				query = fmt.Sprintf("WITH twdb_added (%s) AS (VALUES %s) SELECT 1 FROM twdb_added c WHERE", columns, tuples)
+			}
+			queries = append(queries, fmt.Sprintf("%s NOT EXISTS (SELECT 1 FROM %s p WHERE %s)", query, Own(d, fk.Parent), On(d, fk, "c", "p")))
 		}
 	}
 	return queries

@@ -100,7 +100,7 @@ func (s *Script) opening() string {
 	lines := slices.Concat(s.Notes, []string{"statements: " + s.Mode.String(), "load with: " + d.client + " < FILE"})
 	text := list(lines, "", func(line string) string { return "-- " + oneLine(line) + "\n" }) + "\n"
 	if len(s.Schema) > 0 {
-		text += terminated(d.beforeSchema) + list(s.Schema, "", d.define) + terminated(d.afterSchema) + "\n"
+		text += list(Definition(s.Dialect, s.Schema), "", d.define) + terminated(d.afterSchema) + "\n"
 	}
 	return text + terminated(d.session) + terminated(d.begin) + "\n"
 }
@@ -139,35 +139,4 @@ func oneLine(text string) string {
 		}
 		return r
 	}, text)
-}
-
-// define writes a statement of the schema as sqlite3 and psql read it.
-func define(s schema.Statement) string {
-	text := endLine(s.SQL) + ";\n"
-	if s.CopyData != "" || isCopy(s.SQL) {
-		text += s.CopyData + "\\.\n"
-	}
-	return text
-}
-
-func isCopy(sql string) bool { return len(sql) > 4 && strings.EqualFold(sql[:4], "COPY") }
-
-// defineMySQL keeps the client from ending a trigger or routine at the first semicolon in its body.
-func defineMySQL(s schema.Statement) string {
-	if !strings.Contains(s.SQL, ";") {
-		return endLine(s.SQL) + ";\n"
-	}
-	delimiter := ";;"
-	for strings.Contains(s.SQL, delimiter) {
-		delimiter += ";"
-	}
-	return "DELIMITER " + delimiter + "\n" + s.SQL + "\n" + delimiter + "\nDELIMITER ;\n"
-}
-
-// endLine keeps a terminator out of a comment on a statement's last line.
-func endLine(sql string) string {
-	if last := sql[strings.LastIndexByte(sql, '\n')+1:]; strings.Contains(last, "--") || strings.Contains(last, "#") {
-		return sql + "\n"
-	}
-	return sql
 }

@@ -10,12 +10,15 @@ import (
 )
 
 // advancePostgres moves each sequence up to its column's greatest value. pg_sequence_last_value is
-// NULL for a sequence that is new or restarted, and then only nextval tells where it stands.
-const advancePostgres = `SELECT count(setval(seq, least(top, seqmax))) AS sequences_advanced FROM (VALUES
+// NULL for a sequence that is new or restarted, and then only nextval tells where it stands. A role
+// that may use a sequence but not set it, as applications' roles often are, draws values instead.
+const advancePostgres = `SELECT count(CASE WHEN has_sequence_privilege(seq, 'UPDATE') OR top - currval(seq) > 1e7 THEN setval(seq, least(top, seqmax))
+  ELSE (SELECT max(nextval(seq) - step) FROM generate_series(currval(seq) + seqincrement, least(top, seqmax), seqincrement) step) END) AS sequences_advanced
+FROM (VALUES
   %s
 ) AS used (seq, top) JOIN pg_catalog.pg_sequence ON seqrelid = seq
-WHERE CASE WHEN top IS NULL OR seqincrement < 0 OR pg_sequence_last_value(seqrelid) >= least(top, seqmax) THEN FALSE
-  ELSE top >= nextval(CASE WHEN seqrelid = seq THEN seq END) END`
+WHERE CASE WHEN seqrelid <> seq OR top IS NULL OR seqincrement < 0 THEN FALSE
+  WHEN pg_sequence_last_value(seq) >= least(top, seqmax) THEN FALSE ELSE top >= nextval(seq) END`
 
 // Sequences returns the statements that move the sequences of the tables' columns past the values
 // stored there, and never backwards. AUTO_INCREMENT counters and SQLite's follow the rows unasked.

@@ -3,6 +3,7 @@ package atomicfile
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -33,38 +34,49 @@ type pending struct{ temporary, path string }
 
 // Write stages what write produces, through a buffer, as the new content of path, whose folder must
 // exist. A symbolic link is followed. A device or a pipe cannot be replaced, so it is written at once.
-func (b *Batch) Write(path string, write func(io.Writer) error) error {
+func (b *Batch) Write(path string, write func(io.Writer) error) (err error) {
+	name := path
+	defer func() {
+		if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == name {
+			err = fmt.Errorf("write %s: %w", path, failed.Err)
+		}
+	}()
 	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
-		return fill(path, path, os.O_WRONLY, write)
+	// /dev/stdout may lead to a regular file, which the shell has open and may be appending to.
+	if err == nil && (!old.Mode().IsRegular() || filepath.Dir(path) == "/dev" || filepath.Dir(path) == "/dev/fd") {
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(fill(file, write), file.Close())
 	}
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
+	real, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		real = path
 	}
-	temporary := filepath.Join(filepath.Dir(path), ".twdb-"+rand.Text())
-	b.files = append(b.files, pending{temporary, path})
-	if err := fill(temporary, path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, write); err != nil || old == nil {
-		return err
+	name = filepath.Join(filepath.Dir(real), ".twdb-"+rand.Text())
+	b.files = append(b.files, pending{name, real})
+	file, link := createUnnamed(name)
+	if file == nil {
+		if file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+			return err
+		}
 	}
-	return os.Chmod(temporary, old.Mode().Perm())
+	if err = fill(file, write); err == nil && old != nil {
+		err = file.Chmod(old.Mode().Perm())
+	}
+	if err == nil && link != nil {
+		err = link()
+	}
+	return cmp.Or(err, file.Close())
 }
 
-// fill writes to name, and speaks of it as path in errors.
-func fill(name, path string, flags int, write func(io.Writer) error) error {
-	file, err := os.OpenFile(name, flags, 0o666)
-	if err == nil {
-		buffer := bufio.NewWriterSize(file, 64<<10)
-		if err = write(buffer); err == nil {
-			err = buffer.Flush()
-		}
-		if closed := file.Close(); err == nil {
-			err = closed
-		}
+func fill(file *os.File, write func(io.Writer) error) error {
+	buffer := bufio.NewWriterSize(file, 64<<10)
+	if err := write(buffer); err != nil {
+		return err
 	}
-	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == name {
-		return fmt.Errorf("write %s: %w", path, failed.Err)
-	}
-	return err
+	return buffer.Flush()
 }
 
 // Commit puts the staged files in place.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -63,17 +64,20 @@ func stopMidway(t *testing.T, db *testdb.DB, signal os.Signal) *process {
 		return p
 	}
 	p := twdb(t, "populate", "--db", db.URL, "--rows", "child=50000000").start()
-	awaitGrowth(t, filepath.Dir(db.Name))
+	awaitGrowth(t, p)
 	must(t, p.Process.Signal(signal))
 	return p
 }
 
-// awaitGrowth returns once a file in the folder has more than a megabyte.
-func awaitGrowth(t *testing.T, folder string) {
+// awaitGrowth returns once the process has written a megabyte to a file, which may have no name yet.
+func awaitGrowth(t *testing.T, p *process) {
+	if runtime.GOOS != "linux" {
+		t.Skip("watching a process's files needs Linux")
+	}
 	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		entries, _ := os.ReadDir(folder)
-		for _, entry := range entries {
-			if info, err := entry.Info(); err == nil && info.Size() > 1<<20 {
+		open, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", p.Process.Pid))
+		for _, path := range open {
+			if info, err := os.Stat(path); err == nil && info.Size() > 1<<20 {
 				return
 			}
 		}
@@ -270,16 +274,12 @@ func TestFullDisk(t *testing.T) {
 
 func TestKilledWhileWritingAScript(t *testing.T) {
 	out := file(t, "out.sql", "earlier")
-	for _, signal := range []os.Signal{os.Interrupt, os.Kill} {
+	for signal, code := range map[os.Signal]int{os.Interrupt: 130, os.Kill: -1} {
 		p := twdb(t, "populate", "--schema", file(t, "schema.sql", family), "--out", out, "--rows", "50000000").start()
-		awaitGrowth(t, filepath.Dir(out))
+		awaitGrowth(t, p)
 		must(t, p.Process.Signal(signal))
-		if signal == os.Interrupt {
-			p.ends(130)
-			onlyFile(t, out, "earlier")
-		} else if data, _ := os.ReadFile(out); p.ends(-1) != nil && string(data) != "earlier" {
-			t.Errorf("the file now has %d bytes", len(data))
-		}
+		p.ends(code)
+		onlyFile(t, out, "earlier")
 	}
 }
 
@@ -315,4 +315,13 @@ func TestTruncatedScriptLoadsNothing(t *testing.T) {
 		db.Script(strings.TrimSuffix(string(script), "COMMIT;\n"))
 		untouched(t, db)
 	})
+}
+
+func TestARoleThatMayOnlyUseASequenceStillAdvancesIt(t *testing.T) {
+	db := withFamily(testdb.New(t, expr.Postgres))
+	db.Exec("CREATE SEQUENCE ids INCREMENT 3; ALTER TABLE child ALTER id SET DEFAULT nextval('ids'); GRANT USAGE ON ids TO PUBLIC")
+	twdb(t, "populate", "--db", asUser(t, db, "parent", "child"), "--rows", "child=50").ends(0)
+	if gap := db.Int("SELECT nextval('ids') - (SELECT max(id) FROM child)"); gap < 1 || gap > 3 {
+		t.Errorf("the sequence is %d beyond the rows", gap)
+	}
 }
