@@ -131,3 +131,14 @@ features: {billing: {code: [BR, DE]}, shipping: {code: [BR, DE]}}`)
 	}
 	wantRows(t, db, "SELECT billed, shipped FROM orders", "BR|BR", "BR|DE", "DE|BR", "DE|DE")
 }
+
+func TestRowPicksOneOfItsOwn(t *testing.T) {
+	db := testdb.New(t, expr.SQLite)
+	load(t, db, `
+CREATE TABLE users (id integer PRIMARY KEY, nick text, default_address integer REFERENCES addresses);
+CREATE TABLE addresses (id integer PRIMARY KEY, user_id integer NOT NULL REFERENCES users, floor text);
+CREATE TABLE orders (id integer PRIMARY KEY, user_id integer NOT NULL REFERENCES users, address integer NOT NULL REFERENCES addresses, note text);`, "")
+	wantSome(t, db, "users WHERE default_address IS NOT NULL")
+	wantNone(t, db, "users u JOIN addresses a ON a.id = u.default_address WHERE a.user_id <> u.id")
+	wantNone(t, db, "orders o JOIN addresses a ON a.id = o.address WHERE a.user_id <> o.user_id")
+}

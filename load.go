@@ -6,58 +6,14 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/twdb/twdb/cover"
 	"github.com/twdb/twdb/database"
-	"github.com/twdb/twdb/internal/diag"
 	"github.com/twdb/twdb/record"
-	"github.com/twdb/twdb/record/volume"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/sqlgen"
 )
 
 // patience is how many rounds in a row may get nowhere before the run gives up.
 const patience = 6
-
-// makeRoom deletes rows for a reset, and asks before touching a remote database that holds any.
-func (t *target) makeRoom(ctx context.Context) error {
-	ask := func(question Question, refusal string) error {
-		if question.Target = t.db.String(); t.opts.Confirm != nil && t.opts.Confirm(question) {
-			return nil
-		}
-		return diag.Errorf(diag.Pos{}, refusal, t.db).Hint("nothing was changed; pass --yes to go ahead")
-	}
-	if t.opts.Reset {
-		tables := slices.DeleteFunc(slices.Clone(t.model.Tables), func(table *schema.Table) bool { return t.model.Along[table] })
-		asked := false
-		err := t.tx.Reset(ctx, t.schema, tables, func(rows map[string]int64) error {
-			asked = true
-			return ask(Question{Reset: true, Rows: rows}, "--reset deletes rows of %s")
-		})
-		if asked || err != nil {
-			return err
-		}
-	}
-	if t.db.Local() || t.uncreate != nil {
-		return nil
-	}
-	rows := map[string]int64{}
-	for _, table := range t.schema.Tables {
-		if table.Bookkeeping {
-			continue
-		}
-		n, err := t.tx.Count(ctx, table)
-		if err != nil {
-			return err
-		}
-		if n > 0 {
-			rows[table.FullName()] = n
-		}
-	}
-	if len(rows) == 0 {
-		return nil
-	}
-	return ask(Question{Rows: rows}, "%s is on another host and already holds rows")
-}
 
 // load sends a round's rows to the database and measures the result. It reports whether another
 // round could gain more.
@@ -74,18 +30,26 @@ func (p *plan) load(ctx context.Context, added []record.Added, mode sqlgen.Mode)
 	for _, r := range rejected {
 		refusals[record.Place{Table: r.Table, Index: r.Row}] = r
 		p.rows[r.Table]--
-		if r.Kind != database.Dependent || p.refused[r.Table] == "" {
-			p.refused[r.Table] = r.Message
+		if r.Kind != database.Dependent || !p.objected[r.Table] {
+			p.refused[r.Table], p.objected[r.Table] = r.Message, r.Kind != database.Dependent
 		}
 	}
 	before := p.progress
 	for _, table := range p.model.Tables {
-		if _, empty := p.empty[table]; empty && p.rows[table] > 0 {
+		if _, empty := p.empty[table]; !empty {
+			continue
+		}
+		n := p.rows[table]
+		if n == 0 { // unless a trigger has filled it
+			if n, err = p.tx.Count(ctx, table); err != nil {
+				return false, err
+			}
+		}
+		if n > 0 {
 			delete(p.empty, table)
 			p.progress++
 		}
-		_, empty := p.empty[table]
-		open = open || empty && p.refused[table] != ""
+		open = open || n == 0 && p.refused[table] != ""
 	}
 	if err := p.verify(ctx, refusals, p.rounds == 1); err != nil {
 		return false, err
@@ -164,7 +128,7 @@ func (p *plan) finish(ctx context.Context) (*Summary, error) {
 			return nil, err
 		}
 		gained = gained || more
-		if shortfall, err = p.newViolations(ctx); err != nil {
+		if shortfall, err = p.recheck(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -203,59 +167,11 @@ func (p *plan) gained(ctx context.Context) (bool, error) {
 	return false, nil
 }
 
-// loadVolume streams the rows that Options.Rows asks for. It plans again where triggers added an
-// unknown number of rows to a table that has a count.
-func (p *plan) loadVolume(ctx context.Context) (loaded bool, err error) {
-	for len(p.model.Rows) > 0 {
-		job, err := p.planVolume(ctx, nil)
-		if err != nil || job.Total() == 0 {
-			return loaded, err
-		}
-		if err := p.tx.Bulk(ctx, job); err != nil {
-			return false, err
-		}
-		if loaded = true; len(job.Postponed) == 0 {
-			break
-		}
-	}
-	return loaded, nil
-}
-
-// planVolume settles the rows beyond coverage, and counts them as added.
-func (p *plan) planVolume(ctx context.Context, unloaded []record.Added) (*volume.Job, error) {
-	if len(p.model.Rows) == 0 {
-		return nil, nil
-	}
-	job, err := volume.Plan(ctx, volume.Input{Model: p.model, Existing: p.existing, Added: unloaded, Seed: p.opts.seed(), Workers: p.opts.Workers})
-	if err != nil {
-		return nil, err
-	}
-	counts := job.Counts()
-	for _, table := range p.model.Tables {
-		if want, ok := p.model.Rows[table]; ok && counts[table] == 0 && p.rows[table] > want {
-			p.note(fmt.Sprintf("%s gets %d rows, more than the %d asked for, because coverage needs them", table.FullName(), p.rows[table], want))
-		}
-		if counts[table] > 0 {
-			p.rows[table] += counts[table]
-		}
-	}
-	for _, raise := range job.Raised {
-		p.note(fmt.Sprintf("%s ends with %d rows because the keys of %s need them", raise.Table.FullName(), raise.Total, raise.Child.FullName()))
-	}
-	if report := p.opts.Progress; report != nil {
-		progress := cover.Progress{Stage: "rows", Total: job.Total()}
-		job.Progress = func(rows int) {
-			progress.Done += int64(rows)
-			report(progress)
-		}
-	}
-	return job, nil
-}
-
-// newViolations returns a shortfall if more joined rows break a constraint than did before the run.
-func (p *plan) newViolations(ctx context.Context) (shortfall, err error) {
-	if len(p.rows) == 0 {
-		return nil, nil
+// recheck returns a shortfall if the last rows took coverage away, or if more joined rows break a
+// constraint than did before the run.
+func (p *plan) recheck(ctx context.Context) (shortfall, err error) {
+	if shortfall, err = p.shortfall(ctx); shortfall != nil || err != nil || len(p.rows) == 0 {
+		return shortfall, err
 	}
 	now, err := p.findViolations(ctx)
 	var broken []string

@@ -107,8 +107,8 @@ func (p *plan) shortfall(ctx context.Context) (shortfall, err error) {
 		return nil, nil
 	}
 	for _, table := range p.model.Tables {
-		if message := p.refused[table]; message != "" {
-			lines = append(lines, table.FullName()+" refused rows: "+message)
+		if p.objected[table] {
+			lines = append(lines, table.FullName()+" refused rows: "+p.refused[table])
 		}
 	}
 	return short(fmt.Sprintf("nothing was written, because %d tuples would not be covered", open), lines...), nil

@@ -21,10 +21,11 @@ type plan struct {
 	share    int
 	patterns *patterns
 
-	rows    map[*schema.Table]int64  // added so far
-	empty   map[*schema.Table]string // the tables with no row, each with the last reason
-	refused map[*schema.Table]string // the engine's last message for each table
-	fillers int                      // records made only because a table was empty
+	rows     map[*schema.Table]int64  // added so far
+	empty    map[*schema.Table]string // the tables with no row, each with the last reason
+	refused  map[*schema.Table]string // the engine's last message for each table
+	objected map[*schema.Table]bool   // the tables whose own rules refused a row
+	fillers  int                      // records made only because a table was empty
 	// needed is set where the run must add rows whatever they cover: a table is empty, or a requirement unmet.
 	needed bool
 	// progress counts the gains of all rounds, and idle the latest rounds that had none.
@@ -35,7 +36,7 @@ type plan struct {
 
 // survey compiles each tree and finds what the target's rows already cover.
 func (t *target) survey(ctx context.Context) (*plan, error) {
-	p := &plan{target: t, rows: map[*schema.Table]int64{}, empty: map[*schema.Table]string{}, refused: map[*schema.Table]string{}}
+	p := &plan{target: t, rows: map[*schema.Table]int64{}, empty: map[*schema.Table]string{}, refused: map[*schema.Table]string{}, objected: map[*schema.Table]bool{}}
 	for _, table := range t.model.Tables {
 		n, err := t.existing.Count(ctx, table)
 		if err != nil {
@@ -91,7 +92,8 @@ func (p *plan) holdsRows(tree *featuremodel.Tree) bool {
 }
 
 func (p *plan) builder(ctx context.Context, round int) *record.Builder {
-	return record.New(ctx, record.Input{Model: p.model, Spaces: p.spaces, Existing: p.existing, Seed: p.opts.seed(), Round: round})
+	in := record.Input{Model: p.model, Spaces: p.spaces, Existing: p.existing, Seed: p.opts.seed(), Round: round, Refused: p.objected}
+	return record.New(ctx, in)
 }
 
 // cover makes the rows for every tuple that is still missing, and one for each table left empty.

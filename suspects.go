@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/twdb/twdb/cover"
 	"github.com/twdb/twdb/database"
@@ -26,7 +27,7 @@ const (
 // records that otherwise copy accepted ones.
 type suspect struct {
 	tuple   sat.Tuple
-	strikes int
+	strikes map[sat.Cause]int
 	probe   *record.Record // its record in this round
 }
 
@@ -91,7 +92,10 @@ func (t *treePlan) judge(refusals map[record.Place]database.Rejection) {
 			t.unmet = append(t.unmet, r.Require...)
 		} else {
 			t.records = append(t.records, r.Configuration)
-			failed = t.change(r)
+			if t.census.Missing > 0 {
+				// Whether a trigger changed the record shows in the tuples that stay missing.
+				failed = &setback{values: r.Configuration, changed: true}
+			}
 		}
 		if failed == nil {
 			continue
@@ -104,19 +108,23 @@ func (t *treePlan) judge(refusals map[record.Place]database.Rejection) {
 		}
 	}
 	t.pending = nil
-	t.suspects = slices.DeleteFunc(t.suspects, func(s *suspect) bool { return s.probe == nil || s.strikes >= strikesToBlock || t.seen(s.tuple) })
+	t.suspects = slices.DeleteFunc(t.suspects, func(s *suspect) bool { return s.probe == nil || t.seen(s.tuple) })
 	// With no accepted row there is nothing to compare with, and the next round tries other records.
 	if len(t.covered) > 0 {
 		t.accuse(setbacks)
 	}
 }
 
+// strike counts a failed probe. Failures for different causes do not add up.
 func (t *treePlan) strike(s *suspect, failed *setback) {
-	if s.strikes++; failed.changed {
-		s.strikes++
+	cause, weight, ok := failed.cause, 1, true
+	if failed.changed {
+		cause, ok = t.changer(s.tuple)
+		weight = 2
 	}
-	if s.strikes >= strikesToBlock {
-		t.formula.Forbid(failed.cause, s.tuple)
+	if s.strikes[cause] += weight; s.strikes[cause] >= strikesToBlock && ok {
+		t.formula.Forbid(cause, s.tuple)
+		s.probe = nil
 	}
 }
 
@@ -165,29 +173,42 @@ func (t *treePlan) above(node int, c sat.Configuration) sat.Configuration {
 	return part
 }
 
-// change returns the setback of an accepted record, in case a trigger changed it. Whether one did
-// shows in the tuples that stay missing.
-func (t *treePlan) change(r *record.Record) *setback {
-	if t.census.Missing == 0 {
-		return nil
+// changer returns the cause to give if a tuple was written and is not stored: the triggers on its
+// tables, or failing those, on their children, which often keep a column of the parent up to date.
+func (t *treePlan) changer(tuple sat.Tuple) (sat.Cause, bool) {
+	var own, children []*schema.Table
+	var features []int
+	for _, c := range tuple {
+		features = append(features, c.Feature)
 	}
-	var tables []*schema.Table
-	for _, node := range t.Nodes {
-		tables = append(tables, node.Table)
+	nodes, _ := t.Subtree(features)
+	for _, node := range nodes {
+		if table := t.Nodes[node].Table; !slices.Contains(own, table) {
+			own = append(own, table)
+		}
 	}
-	// A trigger on a child often keeps a column of its parent up to date.
 	for _, table := range t.plan.model.Tables {
-		if slices.ContainsFunc(table.ForeignKeys, func(fk *schema.ForeignKey) bool { return slices.Contains(tables[:len(t.Nodes)], fk.Parent) }) {
-			tables = append(tables, table)
+		if slices.ContainsFunc(table.ForeignKeys, func(fk *schema.ForeignKey) bool { return slices.Contains(own, fk.Parent) }) {
+			children = append(children, table)
 		}
 	}
-	for _, table := range tables {
-		if trigger := writeTrigger(table); trigger != nil {
-			text := fmt.Sprintf("the stored value differs from the one written, and %s has the trigger %s", table.FullName(), trigger.Name)
-			return &setback{values: r.Configuration, changed: true, cause: sat.Cause{Kind: sat.Blocked, Text: text, Where: trigger.Pos.String()}}
+	for _, tables := range [][]*schema.Table{own, children} {
+		cause := sat.Cause{Kind: sat.Blocked}
+		var names []string
+		for _, table := range tables {
+			for _, trigger := range table.Triggers {
+				if trigger.OnInsert {
+					names = append(names, trigger.Name+" on "+table.FullName())
+					cause.Where = cmp.Or(cause.Where, trigger.Pos.String())
+				}
+			}
+		}
+		if names != nil {
+			cause.Text = "the value was changed as it was stored, by a trigger or rule: " + strings.Join(names, ", ")
+			return cause, true
 		}
 	}
-	return nil
+	return sat.Cause{}, false
 }
 
 func writeTrigger(table *schema.Table) *schema.Trigger {
@@ -235,7 +256,7 @@ func (t *treePlan) accuse(setbacks []setback) {
 				}
 				setbacks = slices.DeleteFunc(setbacks, func(s setback) bool { return s.values.Holds(candidate) })
 				if !slices.ContainsFunc(t.suspects, func(s *suspect) bool { return slices.Equal(s.tuple, candidate) }) {
-					t.suspects = append(t.suspects, &suspect{tuple: candidate})
+					t.suspects = append(t.suspects, &suspect{tuple: candidate, strikes: map[sat.Cause]int{}})
 					room--
 				}
 			}

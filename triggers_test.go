@@ -85,3 +85,14 @@ CREATE TABLE parts (id serial PRIMARY KEY, size integer NOT NULL CHECK (fits(siz
 		t.Errorf("verified: %v, unchecked: %q", summary.Verified, summary.Unchecked)
 	}
 }
+
+func TestTriggerThatLimitsChildren(t *testing.T) {
+	summary := load(t, testdb.New(t, expr.SQLite), `
+CREATE TABLE users (id integer PRIMARY KEY);
+CREATE TABLE phones (id integer PRIMARY KEY, user_id integer NOT NULL REFERENCES users, a text, b text, c text);
+CREATE TRIGGER two_each BEFORE INSERT ON phones WHEN (SELECT count(*) FROM phones WHERE user_id = NEW.user_id) >= 2
+BEGIN SELECT RAISE(ABORT, 'limit exceeded'); END;`, "")
+	if summary.Tuples.Covered != 12 {
+		t.Errorf("tuples: %+v", summary.Tuples)
+	}
+}

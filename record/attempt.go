@@ -83,7 +83,7 @@ func (a *attempt) run() *failure {
 	if f := a.share(order); f != nil {
 		return f
 	}
-	order = slices.DeleteFunc(order, func(i int) bool { return a.shared[i] })
+	order = a.parentsFirst(order)
 	before := map[*table]int{}
 	for _, i := range order {
 		before[a.table(i)] = len(a.table(i).added)
@@ -109,6 +109,27 @@ func (a *attempt) run() *failure {
 		a.show(i)
 	}
 	return nil
+}
+
+// parentsFirst returns the rows that are not shared, in this order except where a link goes against it.
+func (a *attempt) parentsFirst(order []int) []int {
+	var sorted []int
+	done := slices.Clone(a.shared)
+	var visit func(int)
+	visit = func(i int) {
+		if done[i] {
+			return
+		}
+		done[i] = true
+		for _, l := range a.draft.Rows[i].Links {
+			visit(l.Parent)
+		}
+		sorted = append(sorted, i)
+	}
+	for _, i := range order {
+		visit(i)
+	}
+	return sorted
 }
 
 func (a *attempt) solve() solve.Verdict {

@@ -43,6 +43,8 @@ type Input struct {
 	Seed     uint64
 	// Round counts the earlier builders whose rows the engine has judged. Each round proposes other values.
 	Round int
+	// Refused are the tables of which the engine has refused a row.
+	Refused map[*schema.Table]bool
 }
 
 // Builder makes the rows of one load, in memory, beside the rows that the target already holds.
@@ -54,10 +56,12 @@ type Builder struct {
 	dialect  expr.Dialect
 	seed     uint64
 	round    int
+	refused  map[*schema.Table]bool
 
 	tables    map[*schema.Table]*table
 	rank      map[*schema.Table]int             // of the tables to fill, parents first
 	triggered map[*schema.Table][]*schema.Table // the tables whose triggers insert into each
+	counted   map[*schema.Table]bool            // the tables with a child that has an INSERT trigger
 	journal   []step
 	drafting  []*attempt // each was begun to give the one before it a parent
 	budget    int
@@ -76,16 +80,15 @@ type step struct {
 func New(ctx context.Context, in Input) *Builder {
 	b := &Builder{
 		ctx: ctx, model: in.Model, spaces: in.Spaces, existing: in.Existing, dialect: in.Spaces.Dialect,
-		seed: in.Seed + uint64(in.Round)<<32, round: in.Round,
-		tables: map[*schema.Table]*table{}, rank: map[*schema.Table]int{}, triggered: map[*schema.Table][]*schema.Table{},
+		seed: in.Seed + uint64(in.Round)<<32, round: in.Round, refused: in.Refused,
+		tables: map[*schema.Table]*table{}, counted: map[*schema.Table]bool{}, triggered: map[*schema.Table][]*schema.Table{},
 	}
-	for rank, group := range schema.Order(in.Model.Tables) {
-		for _, t := range group {
-			b.rank[t] = rank
-		}
-	}
+	b.rank = rankTables(in.Model.Tables)
 	for _, t := range in.Model.Schema.Tables {
 		for _, trigger := range t.Triggers {
+			for _, fk := range t.ForeignKeys {
+				b.counted[fk.Parent] = b.counted[fk.Parent] || trigger.OnInsert
+			}
 			for _, target := range trigger.Inserts {
 				if trigger.OnInsert && target != t {
 					b.triggered[target] = append(b.triggered[target], t)
@@ -185,16 +188,22 @@ func (b *Builder) Added() []Added {
 	return all
 }
 
-// upsertKey returns the key on which a trigger of one of the table's parents would collide with it.
+// upsertKey returns the key on which a row that a trigger made would collide with the table's own:
+// one over a reference to the trigger's table, or else over any reference.
 func (b *Builder) upsertKey(t *schema.Table) *schema.Key {
+	var found *schema.Key
 	for _, key := range b.tables[t].keys {
 		for _, fk := range t.ForeignKeys {
-			if key.Plain() && !key.Deferrable && key.reads(fk.Columns) && slices.Contains(b.triggered[t], fk.Parent) {
+			if len(b.triggered[t]) == 0 || !key.Plain() || key.Deferrable || !key.reads(fk.Columns) {
+				continue
+			}
+			if slices.Contains(b.triggered[t], fk.Parent) {
 				return key.Key
 			}
+			found = cmp.Or(found, key.Key)
 		}
 	}
-	return nil
+	return found
 }
 
 func (b *Builder) fail(err error) {

@@ -1,6 +1,10 @@
 package record
 
-import "github.com/twdb/twdb/schema"
+import (
+	"slices"
+
+	"github.com/twdb/twdb/schema"
+)
 
 // owners has, for each table that a record has reached, the first row that it reached there.
 // Further references to that table prefer it, and rows that belong to it: an order's address
@@ -38,4 +42,40 @@ func (o owners) agree(b *Builder, r *row) bool {
 		}
 	}
 	return true
+}
+
+// rankTables numbers tables so that parents come first, and within a cycle, owners do.
+func rankTables(tables []*schema.Table) map[*schema.Table]int {
+	rank := map[*schema.Table]int{}
+	for _, group := range schema.Order(tables) {
+		waiting := map[*schema.Table]bool{}
+		for _, t := range group {
+			waiting[t] = true
+		}
+		var visit func(*schema.Table)
+		visit = func(t *schema.Table) {
+			if !waiting[t] {
+				return
+			}
+			waiting[t] = false
+			for _, fk := range t.ForeignKeys {
+				if owns(fk) {
+					visit(fk.Parent)
+				}
+			}
+			rank[t] = len(rank)
+		}
+		for _, t := range group {
+			visit(t)
+		}
+	}
+	return rank
+}
+
+// picksOwn reports whether a foreign key singles out one of the rows that its own row owns, as a
+// user's default address does.
+func picksOwn(fk *schema.ForeignKey) bool {
+	return fk.Nullable() && slices.ContainsFunc(fk.Parent.ForeignKeys, func(back *schema.ForeignKey) bool {
+		return back.Parent == fk.Child && owns(back)
+	})
 }

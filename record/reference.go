@@ -95,13 +95,19 @@ func (r *reference) choose() bool {
 	distinct := func(p *row) bool { return !slices.Contains(r.taken, p) && r.hasRoom(p) }
 	owned := func(p *row) bool { return distinct(p) && r.owners.agree(r.b, p) }
 	anyRow := func(*row) bool { return true }
-	if owner := r.owners[r.parent]; owner != nil && owner.live() && candidates != nil && r.among([]*row{owner}, distinct) {
-		return true
-	}
-	if r.among(candidates, owned) {
-		return true
-	}
 	drafts := r.drafts()
+	if picksOwn(r.fk) {
+		// A row that nothing asks about does without, which spares a parent and an UPDATE.
+		if r.depth > 0 && r.null() || r.createOwned() {
+			return true
+		}
+	}
+	if owner := r.owner(); owner != nil && (owner.draft != nil || candidates != nil) && r.among([]*row{owner}, distinct) {
+		return true
+	}
+	if r.b.apart(r.fk.Child) && len(drafts) == 0 && r.create(r.pinned) || r.among(candidates, owned) {
+		return true
+	}
 	// New parents for the sake of one owner go one level deep, or they would multiply.
 	if (r.depth > 0 || len(drafts) > 0) && r.among(candidates, distinct) {
 		return true
@@ -117,6 +123,27 @@ func (r *reference) choose() bool {
 		r.among(drafts, anyRow) ||
 		r.null() ||
 		r.among(candidates, anyRow)
+}
+
+// owner returns the record's row in the parent table, which may be one that has picked the child as its own.
+func (r *reference) owner() *row {
+	for _, l := range r.below[r.at] {
+		if l.key.Child == r.fk.Parent && owns(r.fk) && picksOwn(l.key) {
+			return r.rows[l.child]
+		}
+	}
+	if owner := r.owners[r.parent]; owner != nil && owner.live() {
+		return owner
+	}
+	return nil
+}
+
+// createOwned makes a parent that belongs to the child.
+func (r *reference) createOwned() bool {
+	previous := r.owners[r.child.table]
+	defer func() { r.owners[r.child.table] = previous }()
+	r.owners[r.child.table] = r.child
+	return r.create(r.pinned)
 }
 
 // pins returns the parent's columns that the marked columns of the key refer to, and their values.

@@ -34,7 +34,7 @@ func (a *attempt) share(order []int) *failure {
 			}
 		}
 	}
-	if a.unshared {
+	if a.unshared || slices.ContainsFunc(order, func(i int) bool { return a.b.apart(a.table(i).Table) }) {
 		return nil
 	}
 	var renewed []*table
@@ -65,7 +65,7 @@ func (a *attempt) standIn(i int, renewed []*table) *row {
 		return nil
 	}
 	for _, l := range a.below[i] {
-		if a.b.model.Guarded[l.key] {
+		if a.b.model.Guarded[l.key] || picksOwn(l.key) {
 			return nil
 		}
 	}
@@ -74,7 +74,11 @@ func (a *attempt) standIn(i int, renewed []*table) *row {
 			return nil
 		}
 	}
-	for r := range rotation(t.rows, a.seed, maxCandidates) {
+	candidates := t.rows
+	if owner := a.owners[t]; owner != nil && owner.draft == nil && !slices.Contains(a.rows, owner) {
+		candidates = []*row{owner}
+	}
+	for r := range rotation(candidates, a.seed, maxCandidates) {
 		if !a.avoid[r] && !slices.Contains(a.rows, r) && a.fits(i, r) && a.hasRoom(i, r) && a.owners.agree(a.b, r) {
 			return r
 		}

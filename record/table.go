@@ -77,9 +77,7 @@ func (b *Builder) table(t *schema.Table) *table {
 	tab.next = tab.existing
 	tab.fake, err = fake.New(t, b.dialect, b.model.Fill, b.seed, b.keyStarts(tab))
 	b.fail(err)
-	if b.round > 0 {
-		tab.guessed = guessedColumns(tab, b.dialect)
-	}
+	tab.guessed = b.guessedColumns(tab)
 	return tab
 }
 
