@@ -59,7 +59,7 @@ func listIn(e *expr.Expr, c *schema.Column) (list []expr.Value, ok bool) {
 			if !ok {
 				return nil, false
 			}
-			if held, err := c.Type.Parse(v.String()); err == nil && !v.IsNull() {
+			if held, err := readLiteral(c.Type, v.String()); err == nil && !v.IsNull() {
 				list = append(list, held)
 			}
 		}

@@ -130,11 +130,10 @@ func setValues(t *expr.Type) []expr.Value {
 // literals writes values as a features file would, without repeats or what the column cannot hold.
 func literals(c *schema.Column, values []expr.Value) []valueSpec {
 	var specs []valueSpec
-	seen := map[expr.Value]bool{}
+	seen := valueSet{}
 	for _, v := range values {
 		text := v.String()
-		if held, err := c.Type.Parse(text); err == nil && !seen[held] {
-			seen[held] = true
+		if held, err := readLiteral(c.Type, text); err == nil && seen.add(held) {
 			specs = append(specs, valueSpec{word: word{text, c.Pos}})
 		}
 	}

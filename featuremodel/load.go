@@ -30,9 +30,6 @@ func Load(ctx context.Context, path string, opts Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := textfile.RequireUTF8(path, text); err != nil {
-		return nil, err
-	}
 	s, err := read(path, text, opts)
 	if err != nil {
 		return nil, err

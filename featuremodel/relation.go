@@ -44,10 +44,10 @@ func (b *binder) bindRelation(f *featureSpec) {
 	}
 	r := &Relation{Holds: holds.Expr}
 	d := &declared{Feature: Feature{Name: f.name.text, Pos: f.name.pos, Kind: RelationFeature, Relation: r, Open: true}, on: holds.on}
-	seen := map[expr.Value]bool{}
+	seen := valueSet{}
 	for _, written := range f.values {
-		if v, ok := b.distance(d, written.word); ok && !seen[v.Literal] {
-			seen[v.Literal], d.Values = true, append(d.Values, v)
+		if v, ok := b.distance(d, written.word); ok && seen.add(v.Literal) {
+			d.Values = append(d.Values, v)
 		} else if ok {
 			b.fault(written.pos, "the relation %s has the distance %s twice", d.Name, written.text)
 		}

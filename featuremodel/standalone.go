@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/twdb/twdb/internal/diag"
 	"github.com/twdb/twdb/schema"
@@ -155,24 +154,11 @@ func guessType(values []valueSpec) *expr.Type {
 }
 
 func keepsSpelling(t *expr.Type, literals []string) bool {
-	for _, text := range literals {
-		if v, err := t.Parse(text); err != nil || v.String() != text {
+	seen := valueSet{}
+	for i, text := range literals {
+		if v, err := t.Parse(text); err != nil || v.String() != text || !seen.add(v) && !slices.Contains(literals[:i], text) {
 			return false
 		}
-	}
-	if t != decimalType {
-		return true
-	}
-	spelling := map[string]string{}
-	for _, text := range literals {
-		number := text
-		if strings.Contains(text, ".") {
-			number = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
-		}
-		if other, ok := spelling[number]; ok && other != text {
-			return false
-		}
-		spelling[number] = text
 	}
 	return true
 }

@@ -166,7 +166,7 @@ func (t *Tree) FindValue(f int, text string) (int, error) {
 		return i, nil
 	}
 	if feature.Kind == ColumnFeature {
-		if literal, err := feature.Column.Type.Parse(text); err == nil && feature.holding(literal) != feature.Other() {
+		if literal, err := readLiteral(feature.Column.Type, text); err == nil && feature.holding(literal) != feature.Other() {
 			return feature.holding(literal), nil
 		}
 	}

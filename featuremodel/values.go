@@ -25,22 +25,43 @@ func newSubject(name string, e *entity, c *schema.Column) subject {
 
 func columnAt(node int, c *schema.Column) *expr.Expr { return expr.Col(node, c.Index, c.Name, c.Type) }
 
+// valueSet holds values without regard to a number's trailing zeros.
+type valueSet map[expr.Value]bool
+
+// add reports whether the value is new.
+func (s valueSet) add(v expr.Value) bool {
+	for v.Kind == expr.Decimal && v.Scale > 0 && v.S == "" && v.N%10 == 0 {
+		v.N, v.Scale = v.N/10, v.Scale-1
+	}
+	if v.Kind == expr.Decimal && v.Scale == 0 && v.S == "" {
+		v.Kind = expr.Int
+	}
+	isNew := !s[v]
+	s[v] = true
+	return isNew
+}
+
+// readLiteral reads a text as a value of the type. The spaces that pad a char(n) are no part of it.
+func readLiteral(t *expr.Type, text string) (expr.Value, error) {
+	if t.Family == expr.TextType && t.FixedLength {
+		text = strings.TrimRight(text, " ")
+	}
+	return t.Parse(text)
+}
+
 // bindValues reads a column feature's values by the column's type.
 func (b *binder) bindValues(d *declared, specs []valueSpec) []Value {
 	s := newSubject(d.Name, d.on[0], d.Column)
 	values := make([]Value, 0, len(specs))
-	seen := map[expr.Value]bool{}
+	seen := valueSet{}
 	for i := range specs {
 		v, ok := b.bindValue(s, &specs[i])
 		if !ok {
 			continue
 		}
-		if v.Exact && seen[v.Literal] {
+		if v.Exact && !seen.add(v.Literal) {
 			b.fault(v.Pos, "%s lists %s twice", d.Name, v.Label)
 			continue
-		}
-		if v.Exact {
-			seen[v.Literal] = true
 		}
 		values = append(values, v)
 	}
@@ -90,7 +111,7 @@ func (b *binder) literal(s subject, spec *valueSpec) (expr.Value, bool) {
 
 func (b *binder) parse(s subject, w word) (expr.Value, bool) {
 	t := s.column.Type
-	v, err := t.Parse(w.text)
+	v, err := readLiteral(t, w.text)
 	switch {
 	case err == nil:
 		return v, true
