@@ -141,7 +141,10 @@ func (s *Suite) readCell(row *givenRow, f int, cell tabular.Cell) bool {
 
 // possible reports whether some configuration, with literals, holds all that is given of row n.
 func (s *Suite) possible(solver *sat.Solver, row *givenRow, n int) bool {
-	_, ok := solver.Complete(row.configuration, 0)
+	ok := len(s.problem.Formula.Rules) == 0
+	if !ok {
+		_, ok = solver.Complete(row.configuration, 0)
+	}
 	if ok && !s.exact {
 		_, ok = s.draw(row.configuration, row, n)
 	}

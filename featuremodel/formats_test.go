@@ -127,6 +127,27 @@ func TestImportedModelsAreRefusedWithTheirLine(t *testing.T) {
 	}
 }
 
+func TestImportedModelsMustFitASchema(t *testing.T) {
+	const table = "features\n db\n  mandatory\n   t\n    mandatory\n"
+	const twice = "     a\n      alternative\n       x\n       y\n     b\n      alternative\n       x\n       y\nconstraints\n "
+	for _, c := range []struct {
+		parse      reader
+		text, want string
+	}{
+		{readDIMACS, "p cnf 1 0\n", "m: a DIMACS model names no tables"},
+		{readPICT, "a: 1\n", "m:1:1: with a schema, a parameter is named table.column"},
+		{readPICT, "t.a: 1, ~2\n", "m:1:1: negative values and aliases"},
+		{readUVL, "features\n db\n  optional\n   t\n", "m:3:3: with a schema, tables are mandatory"},
+		{readUVL, table + "     a\n      or\n       x\n       y\n", "m:7:7: a field holds one value"},
+		{readUVL, table + twice + "x", "m:15:2: \"x\" is on lines 8 and 12\n  name its parent too: b.x"},
+		{readUVL, table + twice + "a.x" + strings.Repeat(" <=> b.x", 100), "m:15:2: this constraint is too involved"},
+	} {
+		if _, err := c.parse("m", c.text, true); !diag.Is(err) || !strings.HasPrefix(err.Error(), c.want) {
+			t.Errorf("%q: got %v, want %s", c.text, err, c.want)
+		}
+	}
+}
+
 func TestPICTKeepsWeightsAliasesAndSubmodels(t *testing.T) {
 	s, err := read("m.pict", "A: x | y (10), ~z|w, f(x)\nB: 1\nC: 007\n{ c, a, A } @ 2\n{ A, D }\n", Options{})
 	if err != nil {

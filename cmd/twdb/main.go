@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/twdb/twdb/internal/cli"
+	_ "github.com/twdb/twdb/internal/earlyheap"
 )
 
 func main() {

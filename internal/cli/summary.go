@@ -47,7 +47,7 @@ func (a *app) summarise(cmd *cobra.Command, run entry, describe func(*twdb.Summa
 	if a.json && value != nil {
 		verdict = errors.Join(verdict, a.printJSON(value))
 	}
-	if a.report != "" && ctx.Err() == nil {
+	if a.report != "" && !errors.Is(err, context.Canceled) {
 		verdict = errors.Join(verdict, a.writeReport(ctx, cmd.Name(), summary))
 	}
 	return errors.Join(err, verdict)
