@@ -80,6 +80,11 @@ func (r *reference) survey(open []*schema.ForeignKey) {
 
 // choose tries the ways to a parent from the most natural to the last resort.
 func (r *reference) choose() bool {
+	if r.parent == r.child.table && r.space.Involved(r.child.draft.Node)[r.fk.References[0].Index] &&
+		slices.Equal(pick(r.child.values, r.fk.Columns), pick(r.child.values, r.fk.References)) &&
+		r.among([]*row{r.child}, r.hasRoom) {
+		return true // a rule has made the row its own parent
+	}
 	columns, values := r.pins(r.pinned)
 	candidates := r.b.find(r.parent, columns, values)
 	if len(r.own) == 0 && len(candidates) > 0 && !r.b.model.Guarded[r.fk] {
@@ -102,7 +107,7 @@ func (r *reference) choose() bool {
 			return true
 		}
 	}
-	if owner := r.owner(); owner != nil && (owner.draft != nil || candidates != nil) && r.among([]*row{owner}, distinct) {
+	if owner := r.owner(); owner != nil && !r.b.model.Guarded[r.fk] && r.among([]*row{owner}, distinct) {
 		return true
 	}
 	if r.b.apart(r.fk.Child) && len(drafts) == 0 && r.create(r.pinned) || r.among(candidates, owned) {
@@ -160,6 +165,9 @@ func (r *reference) pins(marked []bool) (columns []*schema.Column, values []expr
 func (r *reference) drafts() []*row {
 	var drafts []*row
 	for _, a := range r.b.drafting {
+		if a.depth == 0 && r.b.model.Guarded[r.fk] {
+			continue // its counts and totals are what the record is for
+		}
 		for _, p := range a.rows {
 			if p != nil && p.table == r.parent && p.draft != nil {
 				drafts = append(drafts, p)
