@@ -95,7 +95,9 @@ func (db *DB) claimFile(ctx context.Context) (err error) {
 	if !db.mode.locks() {
 		return nil
 	}
-	if db.unlock, err = lockFile(ctx, db.path); err != nil {
+	if db.unlock, err = lockFile(ctx, db.path); errors.Is(err, fs.ErrNotExist) {
+		return usage("%s cannot be created, because its folder does not exist", db.path)
+	} else if err != nil {
 		return fmt.Errorf("write to %s: %w", db, err)
 	}
 	db.created = missing()

@@ -2,6 +2,7 @@ package database_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -72,4 +73,22 @@ func TestRowsComeInTheOrderOfTheData(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	})
+}
+
+func TestTheServersDefaultsDoNotMatter(t *testing.T) {
+	db := testdb.New(t, expr.Postgres)
+	table := testrows.Create(t, db, "CREATE TABLE t (s text, b bytea, f float8, at timestamptz, span interval);").Table("t")
+	for _, setting := range []string{
+		"standard_conforming_strings = off", "client_encoding = 'LATIN1'", "bytea_output = 'escape'", "extra_float_digits = -5",
+		"TimeZone = 'Asia/Kolkata'", "DateStyle = 'German, DMY'", "IntervalStyle = 'sql_standard'", "idle_in_transaction_session_timeout = 1",
+	} {
+		db.Exec("ALTER DATABASE " + db.Name + " SET " + setting)
+	}
+	added := testrows.Added(t, table, `日\n'|ab|0.123456789012345|2020-01-02 03:04:05|-1 days 02:00:00`)
+	tx := begin(t, db.URL, database.ReadWrite)
+	loadAll(t, tx, added)
+	rows, err := tx.Rows(t.Context(), table, nil, 1)
+	if err != nil || !slices.Equal(rows[0], added.Rows[0]) {
+		t.Errorf("got %v, %v\nwant %v", rows, err, added.Rows)
+	}
 }

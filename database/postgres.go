@@ -55,9 +55,12 @@ func parsePostgres(url string) (*target, error) {
 		delete(config.RuntimeParams, "schema")
 		config.RuntimeParams["search_path"] = `"` + strings.ReplaceAll(namespace, `"`, `""`) + `"`
 	}
-	local := isLocal(config.Host)
-	for _, fallback := range config.Fallbacks {
-		local = local && isLocal(fallback.Host)
+	local := true
+	for _, choice := range append([]*pgconn.FallbackConfig{{Host: config.Host}}, config.Fallbacks...) {
+		if strings.Contains(choice.Host, "@") { // the rest of a password, since libpq stops at the first @
+			return nil, unreadableURL()
+		}
+		local = local && isLocal(choice.Host)
 	}
 	address := net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))
 	return &target{

@@ -41,7 +41,11 @@ func parseTarget(name string) (*target, error) {
 		return parsePostgres(scheme + ":" + rest)
 	case "mysql", "mariadb":
 		return parseMySQL(name)
-	case "sqlite", "sqlite3":
+	case "sqlite", "sqlite3", "file":
+		// An application's URL may have parameters for its own connections.
+		if path, parameters, _ := strings.Cut(rest, "?"); strings.Contains(parameters, "=") {
+			rest = path
+		}
 		return parseSQLite(strings.TrimPrefix(rest, "//"))
 	}
 	switch _, err := os.Stat(name); strings.ToLower(filepath.Ext(name)) {
@@ -84,8 +88,9 @@ func strayPassword(text string) bool {
 	}
 	path, query, _ := strings.Cut(rest[end:], "?")
 	for parameter := range strings.SplitSeq(query, "&") {
-		key, _, _ := strings.Cut(parameter, "=")
-		path += key
+		if key, _, _ := strings.Cut(parameter, "="); key != "user" && key != "password" {
+			path += parameter
+		}
 	}
 	return strings.Contains(path, "@")
 }

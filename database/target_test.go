@@ -28,6 +28,7 @@ func TestParseTarget(t *testing.T) {
 		{"mysql://me:s3cret@192.0.2.1/shop?ssl-mode=VERIFY_IDENTITY", "mysql://me@192.0.2.1:3306/shop", false},
 		{"env:SHOP_URL", "mysql://me@localhost:3306/shop", true},
 		{"sqlite:my data?.bin", "sqlite:my data?.bin", true},
+		{"file:./dev.db?connection_limit=1", "sqlite:./dev.db", true},
 		{"sqlite:///tmp/a", "sqlite:/tmp/a", true},
 		{"new.SQLITE3", "sqlite:new.SQLITE3", true},
 		{"target_test.go", "sqlite:target_test.go", true},
@@ -45,7 +46,7 @@ func TestBadTargetsAreUsageErrorsWithoutThePassword(t *testing.T) {
 	for _, name := range []string{
 		"postgres://me:s3cret@localhost:port/shop", "postgres://me:12/s3cret@localhost/shop", "postgres://me:s3cret%zz@localhost/shop",
 		"postgres://me:s3cret@localhost/shop?sslmode=sometimes", "postgres://me:s3cret@localhost/shop?sslrootcert=/nowhere&sslmode=verify-ca",
-		"postgres:me:s3cret@localhost", "host=localhost password=s3cret",
+		"postgres://me:p@s3cret@localhost/shop", "postgres://me:p@s3cret?a=b@localhost/shop", "postgres:me:s3cret@localhost", "host=localhost password=s3cret",
 		"mysql://me:12#s3cret@localhost/shop", "mysql://me:12?s3cret@localhost/shop", "mysql://me:s3cret@tcp(localhost:3306)/shop", "mysql://me:s3cret@localhost",
 		"mysql://me@localhost/shop?pasword=s3cret", "mysql://me:s3cret@localhost/shop?tls=sometimes", "mysql://me:s3cret@localhost/shop?ssl-ca=/nowhere",
 		"me:s3cret@tcp(localhost)/shop", "oracle://me:s3cret@localhost/shop.db", "env:NO_SUCH_VARIABLE", "env:mysql://me:s3cret@localhost/shop", "sqlite:", "",

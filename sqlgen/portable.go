@@ -289,9 +289,10 @@ func (t translator) aggregate(e *expr.Expr) (x term) {
 		if name != "count" {
 			x = inner.unify(args)
 		}
-		if x.kind == expr.Text {
+		switch x.kind {
+		case expr.Text:
 			return t.pick("%s(%s)", "CONVERT(%s(%s) USING utf8mb4)", "%s(%s)", name, inner.bytewise(args[0]))
-		} else if x.kind == expr.Bool {
+		case expr.Bool:
 			x.kind, args[0] = expr.Int, inner.number(args[0])
 		}
 		return name + "(" + args[0].sql + ")"

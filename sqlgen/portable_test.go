@@ -73,9 +73,10 @@ func TestPortableExpressionsMeanTheSameOnEachEngine(t *testing.T) {
 		added := testrows.Added(t, table, lines...)
 		db.Script(written(t, sqlgen.Script{Dialect: db.Dialect, Added: []record.Added{added}}))
 		db.SQL.SetMaxOpenConns(1)
-		if db.Dialect == expr.MySQL {
+		switch db.Dialect {
+		case expr.MySQL:
 			db.Exec("SET div_precision_increment = 30")
-		} else if db.Dialect == expr.Postgres {
+		case expr.Postgres:
 			db.Exec("SET TimeZone = 'UTC'; SET jit = off")
 		}
 		for _, line := range portableExpressions {
