@@ -86,9 +86,9 @@ func (enc *encoder) decide(c *search.Condition) (member, bool) {
 		if literal, exact := literalOf(f, v); exact {
 			enc.scratch[x.Row][x.Column] = literal
 			holds = c.Holds(enc.scratch)
-		} else if opposite := c.Opposite(); opposite != nil && enc.excludes(i, v, opposite) {
-			holds = true
-		} else if !enc.excludes(i, v, c) {
+		} else if opposite := c.Opposite(); opposite == nil {
+			return m, false
+		} else if holds = enc.excludes(i, v, opposite); !holds && !enc.excludes(i, v, c) {
 			return m, false
 		}
 		if holds {

@@ -203,9 +203,14 @@ func (j judge) fewestChoices(choices []sat.Choice, rules []*rule, verdict Verdic
 	return minimal(choices, func(fewer []sat.Choice) bool { return j(fewer, rules) == verdict })
 }
 
-// fewestRules returns the rules without which the verdict would be another.
+// fewestRules returns the rules without which the verdict would be another, constraints first.
+// Where several sets would do, it keeps to the kinds of rule that users think of first.
 func (j judge) fewestRules(choices []sat.Choice, rules []*rule, verdict Verdict) []*rule {
-	return minimal(rules, func(fewer []*rule) bool { return j(choices, fewer) == verdict })
+	rules = slices.Clone(rules)
+	slices.SortStableFunc(rules, func(a, b *rule) int { return int(b.kind) - int(a.kind) })
+	rules = minimal(rules, func(fewer []*rule) bool { return j(choices, fewer) == verdict })
+	slices.SortStableFunc(rules, func(a, b *rule) int { return int(a.kind) - int(b.kind) })
+	return rules
 }
 
 // Refute explains a configuration that Formula allows and Solve could not realise. It returns a

@@ -10,10 +10,12 @@ import (
 // This file finds the combinations of values that a group of rules forbids, by asking the solver.
 
 const (
-	// maxCombinations is the most that are all tried. A larger group has its pairs tried and is
-	// then sampled until cleanSamples in a row can be realised; Refute finds what is left.
-	maxCombinations = 3000
-	cleanSamples    = 150
+	// maxCombinations is the most that are all tried. A larger group is sampled until cleanSamples
+	// in a row can be realised, and then has its tuples tried; Refute finds what is left.
+	maxCombinations = 1000
+	cleanSamples    = 80
+	// maxTuple is the greatest strength at which those tuples are tried.
+	maxTuple = 3
 	// maxQuestions and maxUndecided bound the work on one group.
 	maxQuestions = 40000
 	maxUndecided = 24
@@ -160,7 +162,7 @@ func (enc *encoder) project(p *part) {
 	switch {
 	case features == 0 && !has(constraintRule) && (!has(checkRule) || !has(unlinkRule)):
 		return // a table's own rules, which say nothing about any feature
-	case size <= maxCombinations:
+	case size <= maxCombinations || len(pj.axes) <= 2:
 		pj.exhaust(nil, pj.axes)
 	default:
 		pj.sample()
@@ -208,10 +210,18 @@ func (pj *projection) exhaust(choices []sat.Choice, axes []axis) {
 	}
 }
 
-// sample tries random combinations, and then the pairs that none of them has shown to be possible.
+// sample tries random combinations, and then the tuples that none of them has shown to be possible.
 func (pj *projection) sample() {
-	random, shown := rand.New(rand.NewPCG(1, 2)), map[[2]sat.Choice]bool{}
-	for clean, draws := 0, 0; clean < cleanSamples && draws < maxCombinations && !pj.spent(); draws++ {
+	strength := 2
+	for _, set := range pj.space.tree.Sets {
+		strength = max(strength, min(set.Strength, maxTuple))
+	}
+	random, shown := rand.New(rand.NewPCG(1, 2)), map[[maxTuple]sat.Choice]bool{}
+	key := func(tuple []sat.Choice) (k [maxTuple]sat.Choice) {
+		copy(k[:], tuple)
+		return k
+	}
+	for clean, draws := 0, 0; clean < cleanSamples && draws < 40*cleanSamples && !pj.spent(); draws++ {
 		choices := pj.draw(random)
 		if choices == nil {
 			continue
@@ -220,30 +230,41 @@ func (pj *projection) sample() {
 			clean = 0
 			continue
 		}
-		for i, a := range choices {
-			for _, b := range choices[i+1:] {
-				shown[[2]sat.Choice{a, b}] = true
+		held := make([]axis, len(choices))
+		for i, c := range choices {
+			held[i] = axis{c.Feature, [][]int{{c.Value}}}
+		}
+		eachTuple(nil, held, strength, func(tuple []sat.Choice) bool {
+			shown[key(tuple)] = true
+			return true
+		})
+	}
+	eachTuple(nil, pj.axes, strength, func(tuple []sat.Choice) bool {
+		if !shown[key(tuple)] && pj.open(tuple) != nil {
+			switch pj.questions++; pj.prober.wholly(tuple, pj.rules) {
+			case Invalid:
+				pj.learn(pj.prober.wholly, tuple, Invalid)
+			case Undecided:
+				pj.undecided++
+			}
+		}
+		return !pj.spent()
+	})
+}
+
+// eachTuple visits every way to extend a tuple to the size by classes of the axes, until visit returns false.
+func eachTuple(tuple []sat.Choice, axes []axis, size int, visit func([]sat.Choice) bool) bool {
+	if len(tuple) == size {
+		return visit(tuple)
+	}
+	for i, a := range axes {
+		for _, class := range a.classes {
+			if !eachTuple(append(tuple, sat.Choice{Feature: a.dim, Value: class[0]}), axes[i+1:], size, visit) {
+				return false
 			}
 		}
 	}
-	for i, a := range pj.axes {
-		for _, b := range pj.axes[i+1:] {
-			for _, x := range a.classes {
-				for _, y := range b.classes {
-					pair := [2]sat.Choice{{Feature: a.dim, Value: x[0]}, {Feature: b.dim, Value: y[0]}}
-					if pj.spent() {
-						return
-					}
-					if !shown[pair] && pj.open(pair[:]) != nil {
-						pj.questions++
-						if verdict := pj.prober.wholly(pair[:], pj.rules); verdict == Invalid {
-							pj.learn(pj.prober.wholly, pair[:], verdict)
-						}
-					}
-				}
-			}
-		}
-	}
+	return true
 }
 
 // draw returns a combination that nothing is known against, or nil if it runs into a dead end.

@@ -123,9 +123,6 @@ func isKeyRule(r *rule) bool { return r.kind == linkRule }
 
 func (r *resolver) contradiction(rules []*rule) {
 	at := rules[0]
-	if i := slices.IndexFunc(rules, func(r *rule) bool { return r.kind == constraintRule }); i >= 0 {
-		at = rules[i]
-	}
 	fault := diag.Errorf(at.pos, "these rules contradict each other, so no record can meet them all")
 	if len(rules) == 1 {
 		fault.Message = "no record can meet this rule"

@@ -18,8 +18,8 @@ import (
 type ruleKind uint8
 
 const (
-	checkRule      ruleKind = iota // a CHECK or a generated column: each new row of its node
-	constraintRule                 // the user's: each row of its nodes' join
+	constraintRule ruleKind = iota // the user's: each row of its nodes' join
+	checkRule                      // a CHECK or a generated column: each new row of its node
 	listedRule                     // a feature that is not Open: each new row whose value is not chosen
 	linkRule                       // a foreign key on the tree equals its parent's key
 	unlinkRule                     // a foreign key whose parent is absent is NULL
@@ -76,17 +76,16 @@ func (r *rule) String() string {
 	return r.text()
 }
 
-// causeOf words the rules that together forbid something. The place given is the last one's.
+// causeOf words the rules that together forbid something. The place given is the first one's.
 func causeOf(kind sat.CauseKind, rules []*rule) sat.Cause {
 	if len(rules) == 0 {
-		return sat.Cause{Kind: kind, Text: "the columns' types and the values themselves"}
+		return sat.Cause{Kind: kind, Text: "the values' own conditions and their columns' types"}
 	}
-	var texts []string
-	last := rules[len(rules)-1]
-	for _, r := range rules[:len(rules)-1] {
+	texts := []string{rules[0].text()}
+	for _, r := range rules[1:] {
 		texts = append(texts, r.String())
 	}
-	return sat.Cause{Kind: kind, Text: strings.Join(append(texts, last.text()), "; with "), Where: lineOf(last.pos)}
+	return sat.Cause{Kind: kind, Text: strings.Join(texts, "; with "), Where: lineOf(rules[0].pos)}
 }
 
 // finish works out what follows from a rule's expression.
@@ -175,7 +174,7 @@ func (s *Space) checkRule(node int, check *schema.Check) *rule {
 	text := func() string {
 		return fmt.Sprintf("CHECK %s(%s) on %s", strings.TrimPrefix(check.Name+" ", " "), check.Expr, s.tree.Nodes[node].Table.FullName())
 	}
-	return s.finish(&rule{text: text, pos: check.Pos, expr: onRow(check.Expr, node), want: search.NotFalse, dialect: s.dialect, nodes: []int{node}})
+	return s.finish(&rule{kind: checkRule, text: text, pos: check.Pos, expr: onRow(check.Expr, node), want: search.NotFalse, dialect: s.dialect, nodes: []int{node}})
 }
 
 // generatedRules returns a node's generated columns, each after those that it reads.
@@ -194,7 +193,7 @@ func (s *Space) generatedRules(node int) []*rule {
 		}
 		text := func() string { return fmt.Sprintf("%s.%s is generated as %s", table.FullName(), c.Name, c.Generated) }
 		rules = append(rules, s.finish(&rule{
-			text: text, pos: c.Pos, expr: onRow(c.Generated, node), generated: s.column(node, c), dialect: s.dialect, nodes: []int{node},
+			kind: checkRule, text: text, pos: c.Pos, expr: onRow(c.Generated, node), generated: s.column(node, c), dialect: s.dialect, nodes: []int{node},
 		}))
 	}
 	for _, c := range table.Columns {

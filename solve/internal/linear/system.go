@@ -162,6 +162,9 @@ func (s *System) Bounds(f Form) (lo, hi Int) {
 	return lo.Floor(f.den), hi.Ceil(f.den)
 }
 
+// Grain returns an n such that f is always a multiple of 1/n, unless it has a real variable.
+func (s *System) Grain(f Form) (n Int, ok bool) { return f.den, s.integral(f.sum) }
+
 // Tighten narrows each variable by what each row and the bounds of its other variables imply.
 func (s *System) Tighten() {
 	for _, r := range s.rows {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/solve/internal/linear"
 )
 
 // This file finds values for a conjunction of atoms, one cell at a time.
@@ -32,11 +33,11 @@ func listed(complete bool, values ...expr.Value) offer {
 }
 
 // solveAtoms makes the atoms hold. It leaves their cells free, for later choices to move again.
-func (s *Solver) solveAtoms(atoms []*Condition) Verdict {
+func (s *Solver) solveAtoms(atoms []*Condition, rounds []width) Verdict {
 	verdict := Valid
 	for group := range s.brokenGroups(atoms) {
 		mark := len(s.trail)
-		switch s.solveGroup(group) {
+		switch s.solveGroup(group, rounds) {
 		case Invalid:
 			return Invalid
 		case Undecided:
@@ -116,24 +117,33 @@ func (s *Solver) alone(a *Condition, x Cell) bool {
 	return a.reads(x) && !slices.ContainsFunc(a.cells, func(y Cell) bool { return y != x && s.Free(y) })
 }
 
-func (s *Solver) solveGroup(group []*Condition) Verdict {
+func (s *Solver) solveGroup(group []*Condition, rounds []width) Verdict {
 	cells := s.freeCells(group)
-	if len(cells) > 1 {
-		// A cell that its own atoms refute would otherwise be found out under each value of the others.
-		for _, x := range cells {
-			own := filter(group, func(a *Condition) bool { return s.alone(a, x) })
-			if mark := len(s.trail); slices.ContainsFunc(own, s.broken) {
-				if verdict := s.widen(own); verdict != Valid {
-					return verdict
-				}
-				s.release(mark)
-			}
-		}
-		if s.repair(group) {
-			return Valid
+	if len(cells) <= 1 {
+		return s.widen(group, rounds)
+	}
+	// A few cells that their own atoms refute would otherwise be found out anew under each value of
+	// the others. So each cell is solved alone first, and in a thorough search each atom's cells.
+	parts := slices.Collect(slices.Chunk(cells, 1))
+	for _, a := range group {
+		if some := s.freeCells([]*Condition{a}); rounds[0] != widths[0] && len(some) > 1 && len(some) < len(cells) {
+			parts = append(parts, some)
 		}
 	}
-	return s.widen(group)
+	for _, part := range parts {
+		own := filter(group, func(a *Condition) bool {
+			return !slices.ContainsFunc(a.cells, func(x Cell) bool { return s.Free(x) && !slices.Contains(part, x) })
+		})
+		mark := len(s.trail)
+		if verdict := s.widen(own, rounds); verdict == Invalid || verdict == Undecided && len(part) == 1 {
+			return verdict
+		}
+		s.release(mark)
+	}
+	if s.repair(group) {
+		return Valid
+	}
+	return s.widen(group, rounds)
 }
 
 // repair mends each broken atom by moving one cell, and reports whether that was enough.
@@ -193,18 +203,19 @@ func (s *Solver) computed(a *Condition) (Cell, bool) {
 }
 
 // widen searches in rounds that try more and more values for each cell.
-func (s *Solver) widen(group []*Condition) Verdict {
+func (s *Solver) widen(group []*Condition, rounds []width) Verdict {
 	if !slices.ContainsFunc(group, s.broken) {
 		return Valid
 	}
-	// Half of the steps are kept back for other branches.
+	// Half of the steps are kept back for other branches, and the rounds share the rest.
 	spare := s.steps / 2
 	s.steps -= spare
 	verdict := Undecided
-	for _, s.width = range widths {
-		if verdict = s.assign(group); verdict != Undecided {
-			break
-		}
+	for i := 0; i < len(rounds) && verdict == Undecided; i++ {
+		later := s.steps - s.steps/(len(rounds)-i)
+		s.width, s.steps = rounds[i], s.steps-later
+		verdict = s.assign(group)
+		s.steps = max(s.steps, 0) + later
 	}
 	s.steps = max(s.steps, 0) + spare
 	return verdict
@@ -294,14 +305,18 @@ func (s *Solver) pick(group []*Condition) (Cell, offer, bool) {
 	return x, offer{values: s.guesses(x, span, group, nil)}, true
 }
 
-// hardest returns the cell that the others should follow: one that only evaluation can judge, then
-// a factor of a product, and last of all a computed one. Among equals it takes the one with the
-// fewest values.
+// hardest returns the cell that the others should follow: one with next to no choice, then one that
+// only evaluation can judge or a factor of a product, and last of all a computed one. Among equals
+// it takes the one with the fewest values, or when halving the most.
 func (s *Solver) hardest(cells []Cell, group []*Condition, r *relaxation) Cell {
 	if len(cells) == 1 {
 		return cells[0]
 	}
+	r.system.Tighten()
 	rank := func(x Cell) int {
+		if ordered(s.typeOf(x)) && !dense(s.typeOf(x)) && r.room(x).Cmp(linear.N(2)) < 0 {
+			return -1
+		}
 		n := 0
 		for _, a := range group {
 			if y, ok := s.computed(a); ok && y == x {
@@ -314,14 +329,16 @@ func (s *Solver) hardest(cells []Cell, group []*Condition, r *relaxation) Cell {
 		if ordered(s.typeOf(x)) && !slices.Contains(r.curved, x) {
 			n |= 8
 		}
-		if dense(s.typeOf(x)) {
+		if lo, hi := r.system.Bounds(r.variable(x).Form()); dense(s.typeOf(x)) {
+			n |= 2
+		} else if !s.width.split || lo.Sign() >= 0 || hi.Sign() < 0 {
 			n |= 1
 		}
 		return n
 	}
 	best, least := cells[0], rank(cells[0])
 	for _, x := range cells[1:] {
-		if n := rank(x); n < least || n == least && r.narrower(x, best) != s.width.split {
+		if n := rank(x); n < least || n == least && (r.room(x).Cmp(r.room(best)) < 0) != s.width.split {
 			best, least = x, n
 		}
 	}

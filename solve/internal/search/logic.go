@@ -29,16 +29,21 @@ func (s *Solver) choose(g goals, more ...*Condition) Verdict {
 	if !s.propagate(&g) {
 		return Invalid
 	}
-	verdict := s.solveAtoms(g.atoms)
+	// A quick search comes first. Where it fails, more atoms may guide it or refute it for less
+	// than a thorough one costs.
+	verdict := s.solveAtoms(g.atoms, widths[:1])
+	if verdict == Undecided {
+		if i := slices.IndexFunc(g.open, func(c *Condition) bool { return s.touchesBroken(c, g.atoms) }); i >= 0 {
+			return s.branch(g, i)
+		}
+		verdict = s.solveAtoms(g.atoms, widths[1:])
+	}
 	if verdict == Invalid {
 		return Invalid
 	}
 	i := slices.Index(g.open, s.culprit)
 	if i < 0 || s.holds(s.culprit) {
 		i = slices.IndexFunc(g.open, s.broken)
-	}
-	if i < 0 && verdict == Undecided { // more atoms may guide the search, or refute it
-		i = slices.IndexFunc(g.open, func(c *Condition) bool { return s.touchesBroken(c, g.atoms) })
 	}
 	switch {
 	case i >= 0:

@@ -27,6 +27,9 @@ func (s *Solver) offerNumbers(x Cell, span linear.Range, group []*Condition, r *
 	o := offer{complete: whole && (!dense(t) || count == 1)}
 	if !whole && s.width.split && !dense(t) && slices.Contains(r.factors, x) {
 		middle := span.At(span.Count().Floor(linear.N(2)))
+		if span.Lo.Sign() < 0 && span.Hi.Sign() >= 0 { // bounds on a product are weak until its sign is known
+			middle = linear.Int{}
+		}
 		o.halves = []narrowing{{x, span.Lo, middle.Sub(one)}, {x, middle, span.Hi}}
 		if near.Cmp(middle) >= 0 {
 			slices.Reverse(o.halves)

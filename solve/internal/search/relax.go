@@ -19,6 +19,8 @@ type relaxation struct {
 	terms    map[uint64]quantity
 	// later are bounds that are the tighter for knowing the linear ones first.
 	later []func()
+	// differences are forms that are not 0.
+	differences []linear.Form
 	// curved are the cells under a term that is not linear, and factors those under a product.
 	curved, factors []Cell
 }
@@ -55,10 +57,12 @@ func (s *Solver) relax(atoms []*Condition) *relaxation {
 			r.add(a)
 		}
 	}
+	r.separate()
 	for _, bound := range r.later {
 		r.system.Tighten()
 		bound()
 	}
+	r.separate()
 	s.steps -= len(r.later) + len(r.cells)/4
 	return r
 }
@@ -73,10 +77,10 @@ func decimalPlaces(v expr.Value) int {
 // project returns the places on its grid, or the sizes, that x may have.
 func (r *relaxation) project(x Cell) (linear.Range, bool) { return r.system.Project(r.variable(x)) }
 
-func (r *relaxation) narrower(x, y Cell) bool {
-	xLo, xHi := r.system.Bounds(r.variable(x).Form())
-	yLo, yHi := r.system.Bounds(r.variable(y).Form())
-	return xHi.Sub(xLo).Cmp(yHi.Sub(yLo)) < 0
+// room returns the width of x's bounds, in steps of its grid.
+func (r *relaxation) room(x Cell) linear.Int {
+	lo, hi := r.system.Bounds(r.variable(x).Form())
+	return hi.Sub(lo)
 }
 
 func (r *relaxation) variable(x Cell) linear.Var {
@@ -130,9 +134,9 @@ func (r *relaxation) add(a *Condition) {
 		} else {
 			r.compare(greater, lesser, linear.NotNegative)
 		}
-	case e.Op == expr.Eq:
+	case e.Op == expr.Eq, e.Op == expr.In:
 		r.addDifferent(e)
-	case e.Op != expr.In || bare(e.Args[0]).Op != expr.Column:
+	default:
 		r.bend(e)
 	}
 }
@@ -178,18 +182,35 @@ func (r *relaxation) compare(a, b *expr.Expr, relation linear.Relation) {
 	}
 }
 
-// addDifferent uses a <> b where one side is known to be no less than the other, as in x % 2 <> 0.
+// maxDifferences bounds the a <> b that are used. The search itself steps over a key's taken
+// values, of which there may be hundreds.
+const maxDifferences = 12
+
+// addDifferent notes that e's first argument differs from each of the others.
 func (r *relaxation) addDifferent(e *expr.Expr) {
-	if e.Args[0].Op == expr.Column && e.Args[1].Op == expr.Literal {
-		return // the search steps over single values, of which there may be hundreds
+	for _, other := range e.Args[1:] {
+		if len(r.differences) == maxDifferences {
+			return
+		}
+		if d, ok := r.difference(e.Args[0], other); ok {
+			r.differences = append(r.differences, d)
+		}
 	}
-	if d, ok := r.difference(e.Args[0], e.Args[1]); ok {
-		r.later = append(r.later, func() {
-			if lo, hi := r.system.Bounds(d); lo.Sign() >= 0 {
+}
+
+// separate uses a <> b wherever one side is known to be no less than the other, as in x % 2 <> 0.
+func (r *relaxation) separate() {
+	for before := -1; len(r.differences) != before && len(r.differences) > 0; {
+		before = len(r.differences)
+		r.system.Tighten()
+		r.differences = slices.DeleteFunc(r.differences, func(d linear.Form) bool {
+			lo, hi := r.system.Bounds(d)
+			if lo.Sign() >= 0 {
 				r.system.Require(d, linear.Positive)
 			} else if hi.Sign() <= 0 {
 				r.system.Require(d.Scale(linear.N(-1), one), linear.Positive)
 			}
+			return lo.Sign() >= 0 || hi.Sign() <= 0
 		})
 	}
 }

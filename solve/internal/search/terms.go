@@ -181,7 +181,11 @@ func (r *relaxation) divide(op expr.Op, x, y *expr.Expr) (quantity, bool) {
 	case !constant && op == expr.Div && !cuts:
 		r.factors = r.appendFree(r.factors, y)
 		r.bend(y)
-		quotient := r.system.Real(vast().Neg(), vast()).Form()
+		limit := vast()
+		if inverse, ok := r.system.Grain(b.Form); ok {
+			limit = r.size(a.Form).Mul(inverse)
+		}
+		quotient := r.system.Real(limit.Neg(), limit).Form()
 		r.later = append(r.later, func() { r.system.Multiply(a.Form, quotient, b.Form) })
 		return quantity{quotient, max(a.kind, expr.Decimal)}, true
 	case !constant || num.Is(0) || op == expr.Mod && !whole && r.scope.dialect == expr.SQLite:
