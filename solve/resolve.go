@@ -24,7 +24,9 @@ func Resolve(m *featuremodel.Model) error {
 		if r.faults != nil && tree.Inferred {
 			break // its faults would be the named trees' over again
 		}
-		r.resolve(tree)
+		if r.resolve(tree); r.faults == nil {
+			newSpace(tree, r.dialect).addRemainders()
+		}
 	}
 	return errors.Join(r.faults...)
 }

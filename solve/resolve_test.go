@@ -35,7 +35,7 @@ constraints:
 features.yaml:4:5: these rules contradict each other, so no record can meet them all
   orders.paid > 100 (features.yaml:4)
   orders.total < 50 (features.yaml:6)
-  CHECK (paid <= total) on orders (schema.sql:10)
+  CHECK orders_check (paid <= total) on orders (schema.sql:10)
   loosen or remove one of them`},
 		{"dead class", shop, `features:
   orders:
@@ -43,7 +43,7 @@ features.yaml:4:5: these rules contradict each other, so no record can meet them
 constraints: [orders.total < 500, orders.paid >= 0]`, `
 features.yaml:3:15: no record can hold orders.paid=500.., because of
   orders.total < 500 (features.yaml:4)
-  CHECK (paid <= total) on orders (schema.sql:10)
+  CHECK orders_check (paid <= total) on orders (schema.sql:10)
   remove the value, or loosen a rule`},
 		{"dead across tables", shop, `features:
   customers: {tier: [basic, gold]}
@@ -56,7 +56,7 @@ features.yaml:2:29: no record can hold customers.tier=gold, because of
   remove the value, or loosen a rule`},
 		{"empty by first match", "", `features:
   code: [{where: "code LIKE '04%'"}, {where: "code LIKE '041_'"}]`, `
-features.yaml:2:38: no record can hold code=code LIKE '041_'
+features.yaml:2:47: no record can hold code=code LIKE '041_'
   a row holds the first value that it matches, and earlier values leave nothing for this one
   remove it, or list it before them`},
 		{"required", shop, `features: {orders: {status: [new, paid]}}
@@ -75,8 +75,8 @@ features.yaml:3:38: no record can hold gap=10, because of
   remove the value, or loosen a rule`},
 		{"table that holds no row", "CREATE TABLE t (a int NOT NULL CHECK (a % 2 = 1), CHECK (a % 4 = 0));", "", `
 schema.sql:1:32: these rules contradict each other, so no record can meet them all
-  CHECK (a % 2 = 1) on t (schema.sql:1)
-  CHECK (a % 4 = 0) on t (schema.sql:1)
+  CHECK t_a_check (a % 2 = 1) on t (schema.sql:1)
+  CHECK t_a_check1 (a % 4 = 0) on t (schema.sql:1)
   leave the table out with --exclude t`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
