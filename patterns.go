@@ -2,10 +2,12 @@ package twdb
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/twdb/twdb/cover"
 	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/internal/merge"
 	"github.com/twdb/twdb/sat"
 	"github.com/twdb/twdb/schema"
 )
@@ -44,8 +46,11 @@ func (p *patterns) of(ctx context.Context, table *schema.Table, seed uint64) ([]
 	features := featuresAt(t.Tree, 0)
 	problem := cover.Problem{Formula: t.space.Formula(), Sets: []cover.Set{{Features: features, Strength: 1}}}
 	result, err := cover.Solve(ctx, problem, cover.Options{Seed: seed, Effort: cover.Fast, Workers: 1})
+	if _, ok := errors.AsType[*cover.ContradictionError](err); ok {
+		return nil, nil
+	}
 	if err != nil {
-		return nil, unlessContradiction(err)
+		return nil, err
 	}
 	for row := range result.Rows() {
 		pattern := sat.Blank(len(row))
@@ -73,7 +78,7 @@ func (p *patterns) cover(ctx context.Context, t *treePlan, search cover.Options)
 	if !t.Inferred || len(t.before) > 0 || len(t.Require) > 0 || slices.ContainsFunc(t.Sets, func(s featuremodel.Set) bool { return s.Strength > 2 }) {
 		return nil, nil
 	}
-	m := newMerger(t.formula)
+	m := merge.New(t.formula)
 	for n, node := range t.Nodes {
 		if n == 0 || node.Support {
 			continue
@@ -83,7 +88,7 @@ func (p *patterns) cover(ctx context.Context, t *treePlan, search cover.Options)
 			return nil, err
 		}
 		if features := featuresAt(t.Tree, n); len(rows) > 0 && len(features) > 0 {
-			m.merge(features, translate(rows, p.own[node.Table].Tree, t, features))
+			m.Merge(features, translate(rows, p.own[node.Table].Tree, t, features))
 		}
 	}
 	problem := t.problem()
@@ -93,9 +98,9 @@ func (p *patterns) cover(ctx context.Context, t *treePlan, search cover.Options)
 			return nil, err
 		}
 	}
-	configurations, err := t.solve(ctx, m.reduce(problem), search)
+	configurations, err := t.solve(ctx, m.Reduce(problem), search)
 	for i, c := range configurations {
-		configurations[i] = m.expand(c)
+		configurations[i] = m.Expand(c)
 	}
 	return configurations, err
 }

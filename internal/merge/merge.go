@@ -1,16 +1,16 @@
-package twdb
+// Package merge makes a covering problem smaller by turning groups of features into one each, whose
+// values are the only combinations that the group may hold.
+package merge
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/twdb/twdb/cover"
 	"github.com/twdb/twdb/sat"
 )
 
-// merger makes a covering problem smaller by turning groups of features into one each, whose
-// values are the only combinations that the group may hold.
-type merger struct {
+// Merger translates between a formula's features and the fewer that stand for them.
+type Merger struct {
 	formula *sat.Formula
 	// For each old feature: the new one that stands for it, and if it was merged, its own value
 	// under each of the new one's.
@@ -19,14 +19,15 @@ type merger struct {
 	domains []sat.Domain
 }
 
-func newMerger(formula *sat.Formula) *merger {
+// New returns a Merger that has merged nothing.
+func New(formula *sat.Formula) *Merger {
 	n := len(formula.Domains)
-	return &merger{formula: formula, into: slices.Repeat([]int{-1}, n), values: make([][]int32, n)}
+	return &Merger{formula: formula, into: slices.Repeat([]int{-1}, n), values: make([][]int32, n)}
 }
 
-// merge replaces features with one whose values are rows. Where the features can be absent, which
+// Merge replaces features with one whose values are rows. Where the features can be absent, which
 // is their last hidden value, the new one can be too.
-func (m *merger) merge(features []int, rows [][]int32) {
+func (m *Merger) Merge(features []int, rows [][]int32) {
 	if len(rows) == 0 {
 		return
 	}
@@ -46,8 +47,8 @@ func (m *merger) merge(features []int, rows [][]int32) {
 	m.domains = append(m.domains, domain)
 }
 
-// reduce restates a problem over the new features. Rows keep only the features that were not merged.
-func (m *merger) reduce(problem cover.Problem) cover.Problem {
+// Reduce restates a problem over the new features. Rows keep only the features that were not merged.
+func (m *Merger) Reduce(problem cover.Problem) cover.Problem {
 	for f, domain := range m.formula.Domains {
 		if m.into[f] < 0 {
 			m.into[f] = len(m.domains)
@@ -70,7 +71,7 @@ func (m *merger) reduce(problem cover.Problem) cover.Problem {
 	return reduced
 }
 
-func (m *merger) reduceRows(rows []sat.Configuration) []sat.Configuration {
+func (m *Merger) reduceRows(rows []sat.Configuration) []sat.Configuration {
 	var reduced []sat.Configuration
 	for _, row := range rows {
 		small := sat.Blank(len(m.domains))
@@ -84,7 +85,7 @@ func (m *merger) reduceRows(rows []sat.Configuration) []sat.Configuration {
 	return reduced
 }
 
-func (m *merger) reduceFormula() *sat.Formula {
+func (m *Merger) reduceFormula() *sat.Formula {
 	reduced := sat.NewFormula(m.domains)
 	choices := []sat.Choice{{}} // by old variable
 	for f, domain := range m.formula.Domains {
@@ -140,8 +141,8 @@ func (m *merger) reduceFormula() *sat.Formula {
 	return reduced
 }
 
-// expand returns the configuration of the old features that one of the new stands for.
-func (m *merger) expand(small sat.Configuration) sat.Configuration {
+// Expand returns the configuration of the old features that one of the new stands for.
+func (m *Merger) Expand(small sat.Configuration) sat.Configuration {
 	c := make(sat.Configuration, len(m.into))
 	for f, into := range m.into {
 		if c[f] = small[into]; m.values[f] != nil {
@@ -149,11 +150,4 @@ func (m *merger) expand(small sat.Configuration) sat.Configuration {
 		}
 	}
 	return c
-}
-
-func unlessContradiction(err error) error {
-	if _, ok := errors.AsType[*cover.ContradictionError](err); ok {
-		return nil
-	}
-	return err
 }
