@@ -13,8 +13,19 @@ import (
 // Records covers a schema's model with records that are each meant for a database of their own,
 // so that no key keeps one from another. It is not safe for concurrent use.
 type Records struct {
+	// Recipes are the chosen records.
+	Recipes []Recipe
 	summary *Summary
 	builder *record.Builder
+}
+
+// Recipe says which record to make.
+type Recipe struct {
+	// Tree indexes the summary's Trees.
+	Tree          int               `json:"tree"`
+	Configuration sat.Configuration `json:"configuration"`
+	// Require indexes the tree's requirements that the record meets.
+	Require []int `json:"require,omitempty"`
 }
 
 // Record is one record with the parents that it needs, on top of the schema's seed rows.
@@ -39,9 +50,16 @@ func NewRecords(ctx context.Context, opts Options) (*Records, error) {
 	}
 	p.rounds = 1
 	r := &Records{builder: p.builder(ctx, 0)}
-	for _, tree := range p.trees {
+	for i, tree := range p.trees {
+		try := func(request record.Request) (*record.Record, *record.Obstacle, error) {
+			made, obstacle, err := r.builder.Try(request)
+			if made != nil {
+				r.Recipes = append(r.Recipes, Recipe{i, request.Configuration, request.Require})
+			}
+			return made, obstacle, err
+		}
 		tree.covered = nil
-		if err := tree.search(ctx, r.builder.Try, 0); err != nil {
+		if err := tree.search(ctx, try, 0); err != nil {
 			return nil, err
 		}
 		tree.accept()
@@ -53,18 +71,22 @@ func NewRecords(ctx context.Context, opts Options) (*Records, error) {
 	if err == nil {
 		r.summary, err = p.summary(ctx)
 	}
-	return r, err
+	if err != nil {
+		return nil, err
+	}
+	r.summary.Records = len(r.Recipes) // a record made of seed rows alone counts here too
+	return r, nil
 }
 
-// Summary has the chosen configurations, as the Records of its Trees.
+// Summary says what the Recipes cover.
 func (r *Records) Summary() *Summary { return r.summary }
 
 // Make returns the rows for any complete configuration of one of the summary's trees. It is not
 // ok where no record can hold the configuration.
-func (r *Records) Make(tree int, c sat.Configuration) (made *Record, ok bool, err error) {
+func (r *Records) Make(recipe Recipe) (made *Record, ok bool, err error) {
 	defer r.builder.Discard()
-	t := r.summary.Trees[tree].Tree
-	rec, _, err := r.builder.Realise(record.Request{Tree: t, Configuration: c})
+	t, c := r.summary.Trees[recipe.Tree].Tree, recipe.Configuration
+	rec, _, err := r.builder.Realise(record.Request{Tree: t, Configuration: c, Require: recipe.Require})
 	if rec == nil {
 		return nil, false, err
 	}

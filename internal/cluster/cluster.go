@@ -89,6 +89,12 @@ func Connect(ctx context.Context, o Options) (*Conn, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("connect to %s: %w", server, err)
 	}
+	// An older server drops a stream's metadata, so that no worker would know a session for one.
+	var major, minor int
+	if _, err := fmt.Sscanf(nc.ConnectedServerVersion(), "%d.%d", &major, &minor); err == nil && major*1000+minor < 2010 {
+		nc.Close()
+		return nil, fmt.Errorf("%s is NATS %d.%d, and twdb needs 2.10 or later", server, major, minor)
+	}
 	c := &Conn{nc: nc, server: server, log: o.Log, version: fmt.Sprintf("%s (protocol %d.%d)", o.Version, protocol, cover.Protocol)}
 	if c.js, err = jetstream.New(nc, jetstream.WithDefaultTimeout(patience)); err == nil {
 		_, err = c.js.AccountInfo(ctx)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/twdb/twdb"
 	"github.com/twdb/twdb/sat"
 )
 
@@ -70,13 +71,19 @@ func failedCases(trials []*Trial, test func(*Trial) bool) []int {
 
 func (r *Runner) prober(ctx context.Context, plan *Plan, tree int) prober {
 	return func(c sat.Configuration) (Status, error) {
-		trial, err := plan.trial(len(r.Trials)+1, tree, c)
+		// A failure that is run again keeps its literals, which may be what makes it fail.
+		again := &Trial{Recipe: twdb.Recipe{Tree: tree, Configuration: c}}
+		for _, t := range r.Trials {
+			if t.Tree == tree && t.Status.IsFailure() && slices.Equal(t.Configuration, c) {
+				again = t
+			}
+		}
+		trial, err := plan.trial(len(r.Trials)+1, again.Recipe)
 		if trial == nil {
 			return Skipped, err
 		}
-		// A configuration that is run again keeps its literals, which may be what makes it fail.
-		if at := slices.IndexFunc(r.Trials, func(t *Trial) bool { return t.Tree == tree && slices.Equal(t.Configuration, c) }); at >= 0 {
-			trial.Values = r.Trials[at].Values
+		if again.Values != nil {
+			trial.Values = again.Values
 		}
 		trial.Probe = true
 		err = r.Run(ctx, func(yield func(*Trial, error) bool) { yield(trial, nil) })

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/twdb/twdb"
 	"github.com/twdb/twdb/internal/diag"
 	"github.com/twdb/twdb/internal/textfile"
 	"github.com/twdb/twdb/sat"
@@ -27,16 +28,15 @@ type entry struct {
 }
 
 type recipe struct {
-	Seed          uint64            `json:"seed"`
-	Tree          int               `json:"tree"`
-	Configuration sat.Configuration `json:"configuration"`
+	Seed uint64 `json:"seed"`
+	twdb.Recipe
 }
 
 // WriteLog writes a finished trial as one line of JSON. seed is the plan's.
 func WriteLog(w io.Writer, t *Trial, seed uint64) error {
 	e := entry{Format: logFormat, Case: t.Number, Probe: t.Probe, Values: t.Values, Result: t.Result}
 	if t.Tables != nil {
-		e.Record = &recipe{seed, t.Tree, t.Configuration}
+		e.Record = &recipe{seed, t.Recipe}
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
@@ -122,10 +122,11 @@ func (p *Plan) remake(e entry, at diag.Pos) (*Trial, error) {
 			return nil, changed
 		}
 	}
-	if !sat.NewSolver(formula).Valid(c.Tuple()) {
+	isUnknown := func(i int) bool { return i < 0 || i >= len(p.Summary.Trees[tree].Tree.Require) }
+	if slices.ContainsFunc(e.Record.Require, isUnknown) || !sat.NewSolver(formula).Valid(c.Tuple()) {
 		return nil, changed
 	}
-	trial, err := p.trial(e.Case, tree, c)
+	trial, err := p.trial(e.Case, e.Record.Recipe)
 	if err == nil && (trial == nil || !slices.EqualFunc(trial.Values, e.Values, sameValue)) {
 		return nil, changed
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/twdb/twdb"
-	"github.com/twdb/twdb/sat"
 )
 
 // Plan is the cases that cover a model, and the means to make more.
@@ -23,9 +22,8 @@ type Plan struct {
 // Trial is a case with its place in the model and, once it has run, its result.
 type Trial struct {
 	// Number counts from 1. A rerun keeps the number that the case had.
-	Number        int
-	Tree          int
-	Configuration sat.Configuration
+	Number int
+	twdb.Recipe
 	// Probe marks a case that was only run to find a cause.
 	Probe bool
 	Case
@@ -65,42 +63,40 @@ func (p *Plan) Trials() iter.Seq2[*Trial, error] {
 		if p.suite != nil {
 			for c, literals := range p.suite.Rows() {
 				number++
-				if !yield(&Trial{Number: number, Configuration: slices.Clone(c), Case: Case{Values: newValues(p.names[0], literals)}}, nil) {
+				if !yield(&Trial{Number: number, Recipe: twdb.Recipe{Configuration: slices.Clone(c)}, Case: Case{Values: newValues(p.names[0], literals)}}, nil) {
 					return
 				}
 			}
 			return
 		}
-		for tree, coverage := range p.Summary.Trees {
-			for _, c := range coverage.Records {
-				number++
-				trial, err := p.trial(number, tree, c)
-				if trial == nil && err == nil {
-					err = fmt.Errorf("%w: no record holds the values of case %d", twdb.ErrShort, number)
-				}
-				if !yield(trial, err) {
-					return
-				}
+		for _, recipe := range p.records.Recipes {
+			number++
+			trial, err := p.trial(number, recipe)
+			if trial == nil && err == nil {
+				err = fmt.Errorf("%w: no record holds the values of case %d", twdb.ErrShort, number)
+			}
+			if !yield(trial, err) {
+				return
 			}
 		}
 	}
 }
 
 // trial makes the case for any complete configuration, or nil if no literals meet the constraints.
-func (p *Plan) trial(number, tree int, c sat.Configuration) (*Trial, error) {
-	t := &Trial{Number: number, Tree: tree, Configuration: c}
+func (p *Plan) trial(number int, recipe twdb.Recipe) (*Trial, error) {
+	t := &Trial{Number: number, Recipe: recipe}
 	if p.suite != nil {
-		literals, ok := p.suite.Realise(c, uint64(number)<<33)
+		literals, ok := p.suite.Realise(recipe.Configuration, uint64(number)<<33)
 		if !ok {
 			return nil, nil
 		}
 		t.Values = newValues(p.names[0], literals)
 		return t, nil
 	}
-	record, ok, err := p.records.Make(tree, c)
+	record, ok, err := p.records.Make(recipe)
 	if !ok {
 		return nil, err
 	}
-	t.Values, t.Tables = newValues(p.names[tree], record.Values), tableRows(record.Added)
+	t.Values, t.Tables = newValues(p.names[recipe.Tree], record.Values), tableRows(record.Added)
 	return t, nil
 }

@@ -242,6 +242,12 @@ func TestEachCaseHasADatabaseOfItsOwn(t *testing.T) {
 	})
 }
 
+func TestARequiredRecordIsACase(t *testing.T) {
+	args := []string{"--schema", file(t, "shop.sql", shop), "--features", file(t, "f.yaml", shopFeatures+"\nrequire: [{orders.total: 417}]")}
+	o := run(t, 1, append(args, "--", "test", "{orders.total}", "!=", "417")...)
+	run(t, 1, append(args, "--rerun", file(t, "log", o.log), "--", "test", "{orders.total}", "!=", "417")...).wantNotes(t, "1 of 1 case failed")
+}
+
 func TestARefusedRecordIsNotAPass(t *testing.T) {
 	guarded := shop + "CREATE TRIGGER embargo BEFORE INSERT ON customers WHEN NEW.country = 'BR' BEGIN SELECT RAISE(ABORT, 'embargo'); END;"
 	o := run(t, 1, "--schema", file(t, "shop.sql", guarded), "--features", file(t, "f.yaml", shopFeatures), "--", "true")
