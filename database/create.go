@@ -84,7 +84,7 @@ func (db *DB) Create(ctx context.Context, s *schema.Schema) (undo func(context.C
 		existed[o], names[strings.ToLower(o.name)] = true, true
 	}
 	failure := db.run(ctx, slices.DeleteFunc(slices.Clone(s.Statements), func(statement schema.Statement) bool {
-		return slices.ContainsFunc(statement.Drops, func(name string) bool { return names[strings.ToLower(name)] })
+		return slices.ContainsFunc(statement.Destroys, func(name string) bool { return names[strings.ToLower(name)] })
 	}))
 
 	// What is new is settled now, so that undo cannot take what someone else adds in the meantime.

@@ -29,9 +29,9 @@ type Statement struct {
 	CopyData string // the data lines of a COPY ... FROM stdin
 	Pos      diag.Pos
 	Data     bool // it changes rows, not objects
-	// Drops are the bare names of the objects that it drops, for a statement that must not run
-	// where the target had such an object before.
-	Drops []string
+	// Destroys names the objects that it drops or replaces, each without its namespace. It must not
+	// run where the target had such an object before.
+	Destroys []string
 }
 
 // ErrNeedsEngine marks the error of a reader that met statements whose effect on tables only the

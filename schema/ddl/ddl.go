@@ -3,6 +3,7 @@ package ddl
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/twdb/twdb/internal/diag"
@@ -61,20 +62,27 @@ func read(name string, sources []schema.Source, d expr.Dialect) (*schema.Schema,
 	if d == expr.Portable {
 		candidates = detect(sources)
 	}
-	var first error
-	for _, candidate := range candidates {
-		s, err := ReadScript(schema.Script{Sources: sources}, candidate)
-		if err == nil && len(s.Tables) == 0 {
-			return nil, diag.Errorf(diag.Pos{File: name}, "the schema creates no tables")
+	s, err := ReadScript(schema.Script{Sources: sources}, candidates[0])
+	for _, candidate := range candidates[1:] {
+		if plausible(s) {
+			break
 		}
-		if s != nil {
-			return s, err
-		}
-		if first == nil {
-			first = err
+		if other, otherErr := ReadScript(schema.Script{Sources: sources}, candidate); plausible(other) || s == nil && other != nil {
+			s, err = other, otherErr
 		}
 	}
-	return nil, first
+	if err == nil && len(s.Tables) == 0 {
+		return nil, diag.Errorf(diag.Pos{File: name}, "the schema creates no tables")
+	}
+	return s, err
+}
+
+// plausible reports whether a schema was read, and with every type known: PostgreSQL's grammar
+// takes MySQL's KEY k (a) for a column of the type k.
+func plausible(s *schema.Schema) bool {
+	return s != nil && !slices.ContainsFunc(s.Tables, func(t *schema.Table) bool {
+		return slices.ContainsFunc(t.Columns, func(c *schema.Column) bool { return c.Type.Family == expr.UnknownType })
+	})
 }
 
 // checkText names the files that are often taken for SQL.

@@ -26,7 +26,7 @@ var signs = map[expr.Dialect][]string{
 		": :", "serial primary", "serial not", "serial ,", "serial references", "bigserial", "smallserial", "bytea", "jsonb", "timestamptz",
 		"time zone", "create type", "create domain", "create extension", "create sequence", "nextval (", "owner to", "search_path",
 		"table only", "as identity", "comment on", "partition of", "plpgsql", "gen_random_uuid (", "from stdin", "using gin",
-		"using gist", "exclude using", "tsvector", "citext", "inherits (", "materialized view", "text [ ]", "character varying",
+		"using gist", "exclude using", "tsvector", "citext", "inherits (", "materialized view", "[ ]", "character varying",
 		"set not null", "nulls not distinct", "' interval", "interval '", "~ '", "ilike", "uuid primary", "default now (",
 		"tstzrange", "daterange", "inet not", "as enum", `\ c`, `\ connect`,
 	},

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/twdb/twdb/internal/diag"
 )
@@ -32,6 +33,13 @@ func migrations(folder string) ([]string, error) {
 	if len(names) == 0 {
 		return nil, diag.Errorf(diag.Pos{File: folder}, "the folder holds no .sql files").
 			Hint("for migrations written in another language, migrate a database and use --db without --schema")
+	}
+	// Tools that give each migration a folder run only the file of one name in it.
+	inFolder := func(name string) bool {
+		return strings.HasSuffix(name, "/up.sql") || strings.HasSuffix(name, "/migration.sql")
+	}
+	if slices.ContainsFunc(names, inFolder) {
+		names = slices.DeleteFunc(names, func(name string) bool { return !inFolder(name) })
 	}
 	slices.SortFunc(names, func(x, y string) int { return cmp.Or(compareNatural(sortKey(x), sortKey(y)), cmp.Compare(x, y)) })
 	for i, name := range names {
@@ -71,6 +79,12 @@ func sortKey(name string) string {
 	}
 	if strings.HasPrefix(path.Base(name), "r__") {
 		return "\xff" + path.Base(name)
+	}
+	// Diesel has written its timestamps with and without dashes, and with and without the time of day.
+	if _, err := time.Parse(time.DateOnly, name[:min(len(name), len(time.DateOnly))]); err == nil {
+		name = name[:4] + name[5:7] + name[8:10] + strings.TrimPrefix(name[10:], "-")
+		rest := strings.TrimLeft(name, "0123456789")
+		return name[:len(name)-len(rest)] + strings.Repeat("0", max(0, len("20060102150405")-len(name)+len(rest))) + rest
 	}
 	return name
 }

@@ -90,9 +90,7 @@ func (r *reader) expr(node ast.ExprNode) *expr.Expr {
 	case *ast.TimeUnitExpr:
 		return build.Text(strings.ToLower(n.Unit.String()))
 	case *ast.FuncCallExpr:
-		if e := r.call(n); e != nil {
-			return e
-		}
+		return r.call(n)
 	}
 	return opaque(node)
 }
@@ -176,7 +174,7 @@ var literalTypes = map[string]*expr.Type{
 	ast.TimestampLiteral: {Family: expr.TimestampType, Name: "datetime", SQL: "datetime(6)", Scale: 6},
 }
 
-// call converts a function call, and the syntax that the parser makes one. It returns nil where it cannot.
+// call converts a function call, and the syntax that the parser makes one.
 func (r *reader) call(n *ast.FuncCallExpr) *expr.Expr {
 	name, nodes := n.FnName.L, n.Args
 	if name == "trim" && len(nodes) == 3 {
@@ -209,12 +207,12 @@ func (r *reader) call(n *ast.FuncCallExpr) *expr.Expr {
 	}
 }
 
-// shift converts x + INTERVAL n unit, or returns nil unless n is a literal.
+// shift converts x + INTERVAL n unit.
 func shift(op expr.Op, args []*expr.Expr) *expr.Expr {
 	interval := expr.Type{Family: expr.IntervalType, Name: "interval", Scale: 6}
 	v, err := interval.Parse(args[1].Value.String() + " " + args[2].Value.S)
 	if args[1].Op != expr.Literal || err != nil {
-		return nil
+		return expr.New(op, args[0], expr.Func("interval", args[1:]...))
 	}
 	return expr.New(op, args[0], expr.Lit(v))
 }

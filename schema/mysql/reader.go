@@ -23,13 +23,13 @@ func Read(s schema.Script) (*schema.Schema, error) {
 
 type reader struct {
 	*build.Builder
-	parser      *parser.Parser
-	own         string // the database that stands for the target
-	current     string // the database of the last USE
-	ansiQuotes  bool
-	refersAhead bool // the current statement has a foreign key to a table that is yet to be created
-	defaults    map[*build.Table]*encoding
-	variables   map[string]script.Tokens // what was assigned to each user variable and prepared statement
+	parser     *parser.Parser
+	own        string // the database that stands for the target
+	current    string // the database of the last USE
+	ansiQuotes bool
+	dangles    bool // the current statement leaves a foreign key without its parent table, for now
+	defaults   map[*build.Table]*encoding
+	variables  map[string]script.Tokens // what was assigned to each user variable and prepared statement
 }
 
 func (r *reader) statement(s *script.Statement) {
@@ -37,11 +37,11 @@ func (r *reader) statement(s *script.Statement) {
 	if head.Verb == "use" {
 		r.current = head.Rest.At(0).Value()
 	}
-	switch r.refersAhead = false; {
+	switch r.dangles = false; {
 	case r.outside(s.Tokens, head):
 		r.LeaveOut()
 	case !r.apply(head):
-	case r.refersAhead:
+	case r.dangles:
 		r.Add("SET @twdb_checks = @@foreign_key_checks, foreign_key_checks = 0")
 		r.keep(head)
 		r.Add("SET foreign_key_checks = @twdb_checks")

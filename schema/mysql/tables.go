@@ -33,7 +33,7 @@ func (r *reader) createTable(name build.Name, head script.Head, tokens script.To
 	if items != nil {
 		options = tokens.From(tokens.After(0))
 	}
-	if tokens.Starts("(") && !tokens.At(tokens.After(0)-1).Is(")") || slices.ContainsFunc(options, func(t script.Token) bool { return t.Is("create") }) {
+	if tokens.Starts("(") && !tokens.At(tokens.After(0)-1).Is(")") || options.HasAny("create", "insert", "alter", "drop") {
 		r.NotUnderstood(tokens.At(0).Offset, "syntax error: this table's definition does not end; a parenthesis or semicolon is missing")
 		return
 	}
@@ -242,7 +242,7 @@ func (r *reader) addReference(t *build.Table, reference *build.Reference, n *ast
 	}
 	if !t.NoRollback {
 		t.AddReference(reference)
-		r.refersAhead = r.refersAhead || r.Find(reference.Parent) == nil
+		r.dangles = r.dangles || r.Find(reference.Parent) == nil
 	}
 }
 
@@ -275,6 +275,7 @@ func (r *reader) dropTables(tokens script.Tokens) {
 	for _, item := range tokens.Split(",") {
 		name, _ := item.Name()
 		if t := r.Find(r.resolve(name)); t != nil {
+			r.dangles = r.dangles || t.Referenced()
 			t.Drop(false)
 		}
 	}

@@ -25,7 +25,7 @@ func (r *reader) alterTable(n *ast.AlterTableStmt) verdict {
 		return skip
 	default:
 		r.Need(name)
-		return skip
+		return run
 	}
 	family := []*build.Table{t}
 	if n.GetRelation().GetInh() {

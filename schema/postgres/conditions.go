@@ -67,12 +67,15 @@ var catalogueColumns = map[string]string{
 // exists judges whether a query has rows.
 func (r *reader) exists(query script.Tokens) truth {
 	from, where := query.Find("from"), query.Find("where")
-	if from < 0 || query.HasAny("or", "union") || build.Summarises(query) {
+	if from < 0 || query.HasAny("union") || build.Summarises(query) {
 		return maybe
 	}
 	source, _ := query.From(from + 1).Name()
 	if t := r.Find(r.resolve(source)); t != nil {
 		return min(maybe, known(!t.Empty()))
+	}
+	if query.HasAny("or", "join") {
+		return maybe
 	}
 	named, atMost := map[string]string{}, yes
 	for _, term := range query.From(where + 1).Split("and") {

@@ -27,7 +27,7 @@ func (r *reader) do(head script.Head) {
 		ifs   branches
 	)
 	for _, piece := range script.Lex(body, expr.Postgres).Split(";") {
-		tokens := ifs.enter(piece, r.holds)
+		tokens := ifs.enter(piece, r)
 		if len(tokens) == 0 {
 			continue
 		}
@@ -51,7 +51,7 @@ func (r *reader) do(head script.Head) {
 	r.Keep(rest[:1].Replace("E'" + strings.NewReplacer(`'`, `''`, `\`, `\\`).Replace(script.Apply(body, edits)) + "'"))
 }
 
-// branches are the IF statements that are open.
+// branches are the IF statements and loops that are open.
 type branches []struct {
 	taken   truth // whether the current branch runs, given that the IF is reached
 	earlier truth // whether one before it did
@@ -60,8 +60,10 @@ type branches []struct {
 
 func (b branches) live() bool { return len(b) == 0 || b[len(b)-1].taken != no && !b[len(b)-1].dead }
 
+func (b *branches) open() { *b = append(*b, branches{{taken: no, earlier: no, dead: !b.live()}}...) }
+
 // enter follows the PL/pgSQL that stands before a statement, and returns the statement.
-func (b *branches) enter(tokens script.Tokens, holds func(script.Tokens) truth) script.Tokens {
+func (b *branches) enter(tokens script.Tokens, r *reader) script.Tokens {
 	next := func(condition truth) {
 		if n := len(*b) - 1; n >= 0 {
 			top := &(*b)[n]
@@ -75,26 +77,33 @@ func (b *branches) enter(tokens script.Tokens, holds func(script.Tokens) truth) 
 			then = tokens.Find("then")
 		}
 		switch {
-		case tokens.Starts("end", "if") || tokens.Starts("end", "case"):
+		case first.Is("end") && tokens.At(1).Is("if", "case", "loop"):
 			*b = (*b)[:max(0, len(*b)-1)]
 			return nil
 		case then > 0:
 			if first.Is("if", "case") {
-				*b = append(*b, branches{{taken: no, earlier: no, dead: !b.live()}}...)
+				b.open()
 			}
 			if first.Is("case") {
 				next(maybe)
 			} else if !first.Is("when") {
-				next(holds(tokens[1:then]))
+				next(r.holds(tokens[1:then]))
 			}
 			tokens = tokens[then+1:]
 		case first.Is("else"):
 			next(yes)
 			tokens = tokens[1:]
-		case first.Is("begin", "exception", "loop", "declare"):
+		case first.Is("begin", "exception", "declare"):
 			tokens = tokens[1:]
-		case first.Is("for", "foreach", "while") && tokens.Find("loop") > 0:
-			tokens = tokens[tokens.Find("loop")+1:]
+		case first.Is("for", "foreach", "while", "loop") && tokens.Find("loop") >= 0:
+			loop := tokens.Find("loop")
+			b.open()
+			if query := tokens[:loop].From(3); first.Is("for") {
+				next(min(maybe, r.exists(query)))
+			} else {
+				next(maybe)
+			}
+			tokens = tokens[loop+1:]
 		default:
 			return tokens
 		}

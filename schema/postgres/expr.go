@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -271,9 +272,6 @@ func (r *reader) call(n *ast.FuncCall) *expr.Expr {
 	if n.GetAggStar() || n.GetOver() != nil {
 		return build.Opaque(last(parts), args...)
 	}
-	if name := r.routineName(parts); r.Routine(name) != nil {
-		return &expr.Expr{Op: expr.Opaque, Ref: expr.Ref{Table: name.Namespace, Name: name.Name}, Args: args} // see expand
-	}
 	switch name := last(parts); {
 	case n.GetFuncVariadic() && len(args) == 1 && args[0].Name == "array":
 		return expr.Func(name, args[0].Args...)
@@ -284,7 +282,12 @@ func (r *reader) call(n *ast.FuncCall) *expr.Expr {
 			return build.Text(similar(uncast(args[0]).Value.S))
 		}
 	}
-	return expr.Func(last(parts), args...)
+	call := expr.Func(last(parts), args...)
+	if !expr.Func(call.Name, slices.Repeat([]*expr.Expr{build.Null()}, len(args))...).Evaluable(expr.Postgres) || r.Routine(r.qualify(parts)) != nil && len(parts) > 1 {
+		name := r.routineName(parts) // it may be the user's; see expand
+		call.Ref = expr.Ref{Table: name.Namespace, Name: name.Name}
+	}
+	return call
 }
 
 // similar turns the pattern of a SIMILAR TO into a regular expression.

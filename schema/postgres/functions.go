@@ -112,15 +112,18 @@ func (r *reader) soleExpression(text string, body script.Tokens) *expr.Expr {
 const maxInlined = 64
 
 // expand replaces calls of the user's functions by their bodies where it can, and by Opaque where
-// not. It runs when an expression is bound, since a function may be replaced after a CHECK uses it.
+// not. It runs when an expression is bound, since a function may be defined or replaced after its use.
 func (r *reader) expand(e *expr.Expr) *expr.Expr {
 	budget := maxInlined
 	var visit func(*expr.Expr) *expr.Expr
 	visit = func(call *expr.Expr) *expr.Expr {
-		if call.Op != expr.Opaque || call.Ref.Name == "" {
+		if call.Op != expr.Call || call.Ref.Name == "" {
 			return call
 		}
 		name := build.Name{Namespace: call.Ref.Table, Name: call.Ref.Name}
+		if r.Routine(name) == nil {
+			return expr.Func(call.Name, call.Args...)
+		}
 		overloads := slices.DeleteFunc(slices.Clone(r.functions[name]), func(f *function) bool { return len(f.parameters) != len(call.Args) })
 		if budget--; budget >= 0 && len(overloads) == 1 {
 			if body := overloads[0].inline(call.Args); body != nil {

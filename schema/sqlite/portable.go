@@ -67,10 +67,20 @@ var literalTypes = map[string]expr.Type{
 	"interval":  {Family: expr.IntervalType, Name: "interval", Scale: 6},
 }
 
+// reserved are SQLite's keywords that have no place in an expression, and so may be names here.
+var reserved = []string{
+	"add", "all", "alter", "autoincrement", "check", "commit", "constraint", "create", "default", "deferrable", "delete", "drop",
+	"except", "foreign", "from", "group", "having", "index", "insert", "intersect", "into", "join", "limit", "nothing", "on",
+	"order", "primary", "raise", "references", "returning", "set", "table", "to", "transaction", "union", "unique", "update",
+	"using", "values", "where",
+}
+
 func (p *portable) disguise(tokens script.Tokens) {
 	for i := 0; i < len(tokens); i++ {
 		rest := tokens[i:]
 		switch {
+		case tokens[i].Is(reserved...) && !tokens.At(i+1).Is("(") && !(tokens[i].Is("from") && tokens.At(i-1).Is("distinct")):
+			p.replace(rest[:1], "`"+tokens[i].Text+"`")
 		case tokens.At(i - 1).Is("."):
 		case rest.Starts("=", ">") && rest[0].End() == rest[1].Offset:
 			p.arrows = append(p.arrows, p.replace(rest[:2], " OR "))

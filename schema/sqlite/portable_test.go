@@ -20,6 +20,7 @@ func parse(t *testing.T, text string) *expr.Expr {
 func TestParseExprRewrites(t *testing.T) {
 	for text, same := range map[string]string{
 		"a OR b=>c OR d":             "(a OR b) => (c OR d)",
+		"order.limit > from":         `"order"."limit" > "from"`,
 		"a => b => c":                "a => (b => c)",
 		"a NOT BETWEEN 1 AND 2":      "NOT (a >= 1 AND a <= 2)",
 		"CASE a WHEN 1 THEN 2 END":   "CASE WHEN a = 1 THEN 2 ELSE NULL END",

@@ -48,7 +48,8 @@ type Builder struct {
 	result    schema.Schema
 	errs      []error
 	doubts    []error
-	misread   bool // a statement was not understood, so a missing object may be no fault of its own
+	stray     *script.Statement // the last that Need found to be about a table of the server or the migration tool
+	misread   bool              // a statement was not understood, so a missing object may be no fault of its own
 
 	tables   map[Name][]*Table // by folded name
 	formerly map[Name]*Table   // renamed tables, by their old names
@@ -180,11 +181,20 @@ func (b *Builder) Find(n Name) *Table {
 	return nil
 }
 
-// Need returns the table. Where there is none it returns nil, and fails unless the name is a view's.
+// Need returns the table, or nil. That is a fault unless the name is a view's, or that of a table
+// which the server or the migration tool would have supplied; a statement about one of those is left out.
 func (b *Builder) Need(n Name) *Table {
 	t := b.Find(n)
-	if t == nil && !b.IsOther(n) {
-		b.suggestTable(b.Fail("there is no table %s at this point in the schema", n), n)
+	switch {
+	case t != nil || b.IsOther(n):
+	case slices.Contains(bookkeepingNames, strings.ToLower(n.Name)) || strings.HasPrefix(n.Name, "pg_"):
+		b.stray = b.Current
+	default:
+		err := b.Fail("there is no table %s at this point in the schema", n)
+		b.suggestTable(err, n)
+		if len(err.Hints) == 0 && len(b.errs) == 1 {
+			_ = err.Hint("if something other than these SQL files creates it, migrate a database first and use --db without --schema")
+		}
 	}
 	return t
 }

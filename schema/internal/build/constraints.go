@@ -151,6 +151,11 @@ func (t *Table) AddReference(r *Reference) {
 	t.b.incoming[key] = append(t.b.incoming[key], r)
 }
 
+// Referenced reports whether another table has a foreign key to this one.
+func (t *Table) Referenced() bool {
+	return slices.ContainsFunc(t.incoming(), func(r *Reference) bool { return r.child != t })
+}
+
 // incoming returns the foreign keys that point at the table.
 func (t *Table) incoming() []*Reference {
 	return slices.DeleteFunc(slices.Clone(t.b.incoming[t.b.fold(t.Name)]), func(r *Reference) bool {

@@ -23,7 +23,7 @@ func (b *Builder) finish() {
 		}
 		// A partitioned table without partitions holds no rows. It stays only to explain why the
 		// tables that refer to it cannot be filled.
-		if t.Partitioning != nil && !t.absorbPartitions() && len(t.incoming()) == 0 || len(t.Columns) == 0 {
+		if t.Partitioning != nil && !t.absorbPartitions() && !t.Referenced() || len(t.Columns) == 0 {
 			continue
 		}
 		t.finish()
@@ -62,6 +62,7 @@ func (t *Table) finish() {
 	slices.SortStableFunc(out.Keys, func(x, y *schema.Key) int {
 		return cmp.Or(rank(y.Primary)-rank(x.Primary), slices.Compare(x.Columns(), y.Columns()), cmp.Compare(x.Name, y.Name))
 	})
+	out.Keys = slices.CompactFunc(out.Keys, func(x, y *schema.Key) bool { return sameKey(x, y) && x.Deferrable == y.Deferrable })
 	out.Bookkeeping = len(t.References) == 0 && isBookkeeping(out) || out.Namespace == "sqitch"
 }
 

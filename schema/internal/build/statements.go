@@ -48,6 +48,10 @@ func (b *Builder) Keep(edits ...script.Edit) {
 	if b.catalogue {
 		return
 	}
+	if b.stray == b.Current {
+		b.LeaveOut()
+		return
+	}
 	head := b.Current.Tokens.Head()
 	b.Note(head)
 	kept := schema.Statement{Pos: b.Current.Pos, CopyData: b.Current.CopyData}
@@ -57,7 +61,9 @@ func (b *Builder) Keep(edits ...script.Edit) {
 		if !ok {
 			return
 		}
-		edits, kept.Drops = append(cuts, edits...), names
+		edits, kept.Destroys = append(cuts, edits...), names
+	} else if name, _ := head.Rest.Name(); len(name) > 0 && head.Modifiers.Has("or", "replace") && head.Object != "trigger" && head.Object != "rule" {
+		kept.Destroys = []string{name[len(name)-1].Value()}
 	}
 	kept.SQL = script.Apply(b.Current.Text, edits)
 	b.result.Statements = append(b.result.Statements, kept)
