@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/twdb/twdb/database"
+	"github.com/twdb/twdb/featuremodel"
 	"github.com/twdb/twdb/internal/testdb"
 	"github.com/twdb/twdb/internal/testrows"
 	"github.com/twdb/twdb/schema"
@@ -15,15 +16,15 @@ import (
 
 // typedValues are "type=value" in the form that each engine prints.
 var typedValues = map[expr.Dialect][]string{
-	expr.SQLite: {"datetime=2020-01-02 03:04:05", "blob=ab", "real=1e300", "json={\"a\": 1}"},
+	expr.SQLite: {"datetime=2020-01-02 03:04:05", "blob=ab", "real=1e300", "json={\"a\": 1}", "uuid=123e4567-e89b-12d3-a456-426614174000", "=word"},
 	expr.MySQL: {
 		"bigint unsigned=18446744073709551615", "float=0.1", "double=1e300", "bit(5)=00101", "binary(2)=ab", "datetime(6)=2020-01-02 03:04:05.000006",
-		"timestamp=2020-01-02 03:04:05", "year=2020", "enum('a','b')=b", "set('a','b')=a,b", "json={\"a\": 1}", "point=POINT(1 2)", "decimal(40,20)=12345678901234567890.12345678901234567890",
+		"timestamp=2020-01-02 03:04:05", "year=2020", "time=-100:00:00", "bit(1)=1", "longblob=ab", "enum('a','b')=b", "set('a','b')=a,b", "json={\"a\": 1}", "point=POINT(1 2)", "decimal(40,20)=12345678901234567890.12345678901234567890",
 	},
 	expr.Postgres: {
 		"real=0.1", "float8=1e300", "money=12.50", "bit(5)=00101", "varbit=101", "bytea=ab", "timestamptz=2020-01-02 03:04:05.000006", "timetz=03:04:05",
 		"interval=1 year 2 days 03:00:00", "json={\"a\": 1}", "jsonb={\"a\": 1}", "uuid=123e4567-e89b-12d3-a456-426614174000", "int[]={1,2}", `text[]={"a b",c}`,
-		"int4range=[1,5)", "inet=10.0.0.0/8", "point=(1,2)", "xml=<a/>", "tsvector='a'", "json[]={1}",
+		"int4range=[1,5)", "inet=10.0.0.0/8", "point=(1,2)", "xml=<a/>", "tsvector='a'", "json[]={1}", "box=(1,1),(0,0)", "macaddr=08:00:2b:01:02:03", "oid=7", "numeric=1e40", "name=ab",
 	},
 }
 
@@ -54,8 +55,26 @@ func TestValuesOfEachTypeAreReadBackAndMatched(t *testing.T) {
 			if greatest, err := tx.Max(t.Context(), table, c); err != nil || expr.Compare(greatest, added.Rows[0][c.Index]) != 0 {
 				t.Errorf("Max of %s: %v, %v", columns[c.Index], greatest, err)
 			}
+			observesAndStrays(t, tx, table, c, added.Rows[0][c.Index])
 		}
 	})
+}
+
+// observesAndStrays requires that a column's one value is found by a feature that lists it, and is
+// reported by one that lists only NULL.
+func observesAndStrays(t *testing.T, tx *database.Tx, table *schema.Table, c *schema.Column, v expr.Value) {
+	column := expr.Col(0, c.Index, c.Name, c.Type)
+	tree := &featuremodel.Tree{Nodes: []featuremodel.Node{{Table: table}}, Sets: []featuremodel.Set{{Features: []int{0, 1}, Strength: 2}}}
+	for i, when := range []*expr.Expr{expr.New(expr.Eq, column, expr.Lit(v)), expr.New(expr.IsNull, column)} {
+		tree.Features = append(tree.Features, &featuremodel.Feature{Nodes: []int{0}, Column: c, Values: []featuremodel.Value{{When: when}}, Open: i == 0})
+	}
+	seen, err := tx.Observe(t.Context(), tree)
+	if err != nil {
+		t.Fatalf("%s: %v", c.Type.SQL, err)
+	}
+	if fmt.Sprint(seen.Rows) != "[[-1 0] [0 -1]]" || len(seen.Strays) != 1 || seen.Strays[0].Value != v.String() {
+		t.Errorf("%s = %v: %v", c.Type.SQL, v, seen)
+	}
 }
 
 func TestRowsComeInTheOrderOfTheData(t *testing.T) {

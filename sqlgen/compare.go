@@ -51,7 +51,9 @@ func (t translator) comparable(a, b term, equality bool) (x, y string) {
 	case a.kind == expr.Text || b.kind == expr.Text:
 		return t.comparableTexts(a, b, equality)
 	case a.temporal() && b.temporal():
-		if t.d != expr.SQLite && !a.counted && !b.counted && a.kind != expr.Interval {
+		// Only PostgreSQL has intervals, and it compares them with nothing else.
+		spans := a.kind == expr.Interval || b.kind == expr.Interval
+		if t.d != expr.SQLite && !a.counted && !b.counted && (!spans || t.d == expr.Postgres && a.kind == b.kind) {
 			return a.sql, b.sql
 		}
 		unit := max(a.kind, b.kind)
