@@ -8,9 +8,8 @@ import (
 
 // bisection is the binary search on the size that anneal and extremal share.
 type bisection struct {
-	// low is the least size not yet given up, and began the work at which this probe began.
+	// low is the least size not yet given up.
 	low     int
-	began   int64
 	probing bool
 	moves   []move
 	odds    []float64
@@ -35,8 +34,7 @@ func (l *lane) bisect() {
 		l.probing = false
 	case s.work-l.began > l.job.Probe:
 		l.low, l.probing = len(s.living)+1, false
-		l.s = newSearch(s.m, s.savedRows(), s.random, l.plan)
-		l.s.work += s.work
+		l.restart()
 	case l.job.Strategy == Anneal:
 		s.stepAnneal(float64(s.work-l.began) / float64(l.job.Probe+1))
 	default:

@@ -101,6 +101,9 @@ const partitionWork, roundWork = 2e7, 1e6
 // partitions divides evenly among one, two, three, four or six workers.
 const partitions = 12
 
+// rowsPerBatch is how many rows there are for each one that a round of jobs scores.
+const rowsPerBatch = 64
+
 // division says how many shares a column's tuples are cut into, and how many rows a round scores.
 // Rows of one batch may count the same tuple, so a batch is a small part of them all.
 func (r *run) division(rows, column int) (shares, batch int) {
@@ -109,7 +112,7 @@ func (r *run) division(rows, column int) (shares, batch int) {
 	for range t - 1 {
 		cost *= float64(column) / k
 	}
-	if batch = rows / int(kDiv); cost*float64(rows) >= partitionWork && cost*float64(batch) >= roundWork {
+	if batch = rows / rowsPerBatch; cost*float64(rows) >= partitionWork && cost*float64(batch) >= roundWork {
 		return partitions, batch
 	}
 	if batch = min(rows/256, slotterRows); batch < 8 {

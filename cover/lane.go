@@ -29,9 +29,9 @@ type lane struct {
 	job  searchJob
 	plan indexPlan
 	s    *search
-	// improved is the work done when a smaller answer was last found.
-	improved int64
-	done     bool
+	// The work done when a smaller answer was last found, and when this try began.
+	improved, began int64
+	done            bool
 	bisection
 }
 
@@ -69,16 +69,35 @@ func (l *lane) leadsTo(job *searchJob) bool {
 		was.Probe == job.Probe && slices.EqualFunc(was.Rows, job.Rows, slices.Equal)
 }
 
-// descend takes one step of the weighted search, which drops a row whenever nothing is open.
+// descend takes one step of the weighted search, which drops a row whenever nothing is open. A
+// search that has long found nothing starts again from its best answer, with no weights.
 func (l *lane) descend() {
 	s := l.s
-	if len(s.open) > 0 {
-		s.stepWeighted()
-		l.done = s.work-l.improved > max(l.job.Patience, 2*l.improved)
+	switch {
+	case len(s.open) == 0:
+	case s.work-l.improved > max(l.job.Patience, 2*l.improved),
+		s.work-l.improved > l.job.Patience/4 && s.savedLen() == len(l.job.Rows): // an algebraic start is often rigid
+		l.done = true
+	case s.work-max(l.improved, l.began) > max(l.improved, (s.work-l.improved)/2, restartSetups*int64(l.plan.setup)):
+		l.restart()
+		l.s.drop()
+	default:
+		s.stepWeighted(l.job.Lane%2 == 0)
 	}
-	if len(s.open) == 0 {
+	if s = l.s; len(s.open) == 0 {
 		s.save()
 		l.improved = s.work
 		l.done = len(s.living) <= l.job.Bound || !s.drop()
 	}
+}
+
+// restartSetups keeps the cost of restarts small beside that of searching.
+const restartSetups = 100
+
+// restart goes back to the best answer.
+func (l *lane) restart() {
+	s := l.s
+	l.s = newSearch(s.m, s.savedRows(), s.random, l.plan)
+	l.s.work += s.work
+	l.began = l.s.work
 }

@@ -237,7 +237,7 @@ func (x *masks) visit(rows bitset, f int32) {
 		x.charge(x.r, f, 1)
 		return
 	}
-	s.work += 20
+	s.work += 35
 	key := x.keys[s.m.net.First[f]+x.row[f]]
 	for _, c := range x.path {
 		key ^= x.keys[s.m.net.First[c.feature]+c.value]
@@ -257,8 +257,7 @@ func (x *masks) visit(rows bitset, f int32) {
 	if x.event == leaving {
 		x.charge(x.r, f, -weight)
 		x.known[key] = tupleState{place: int32(len(s.open))}
-		open := s.push(key, weight)
-		open.cells = append(append(open.cells, x.path...), cell{f, x.row[f]})
+		s.push(key, weight, cell{f, x.row[f]}, x.path)
 		return
 	}
 	weight = min(s.open[state.place].weight, maxWeight)

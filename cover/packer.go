@@ -24,6 +24,8 @@ type packer struct {
 	// holding, by value ID, and blank, by feature, are sets of loose rows.
 	holding, blank []rowSet
 	touched        []*rowSet
+	ids            []int32
+	rooms          []room
 	fitting        []fit
 	written        []int32 // the value IDs that the last write set
 }
@@ -132,7 +134,7 @@ func (p *packer) offer(d *draft) {
 }
 
 // update extends the set of the loose rows whose feature f has value v.
-func (p *packer) update(s *rowSet, f, v int32) {
+func (p *packer) update(s *rowSet, f, v int32) bitset {
 	if s.known == 0 && len(p.loose) > 0 {
 		p.touched = append(p.touched, s)
 	}
@@ -144,27 +146,41 @@ func (p *packer) update(s *rowSet, f, v int32) {
 			s.bits.add(s.known)
 		}
 	}
+	return s.bits
+}
+
+// room is 64 loose rows, of which those in the mask fit the values tried so far.
+type room struct {
+	word int
+	mask uint64
 }
 
 // findRoom lists loose rows that fit the tuple, those that need the fewest blanks first.
-func (p *packer) findRoom(ids []int32) []fit {
-	net := p.m.net
-	for _, id := range ids {
-		f, v := net.Split(id)
-		p.update(&p.holding[id], f, v)
-		p.update(&p.blank[f], f, sat.Any)
-	}
-	fits := p.fitting[:0]
-	for w := 0; w < wordsFor(len(p.loose)) && len(fits) < maxFits; w++ {
-		rows := ^uint64(0)
-		for _, id := range ids {
-			if rows &= p.holding[id].bits[w] | p.blank[net.Feature[id]].bits[w]; rows == 0 {
-				break
+func (p *packer) findRoom(tuple []int32) []fit {
+	// The lowest IDs are of the largest features, which rule out the most rows.
+	p.ids = append(p.ids[:0], tuple...)
+	slices.Sort(p.ids)
+	rooms := slices.Grow(p.rooms[:0], wordsFor(len(p.loose)))[:wordsFor(len(p.loose))]
+	p.rooms = rooms
+	for i, id := range p.ids {
+		f, v := p.m.net.Split(id)
+		holding, blank, kept := p.update(&p.holding[id], f, v), p.update(&p.blank[f], f, sat.Any), 0
+		for w, r := range rooms {
+			if i == 0 {
+				r = room{w, ^uint64(0)}
+			}
+			r.mask &= holding[r.word] | blank[r.word]
+			if rooms[kept] = r; r.mask != 0 {
+				kept++
 			}
 		}
-		for ; rows != 0; rows &= rows - 1 {
-			found := fit{row: int32(w<<6 + bits.TrailingZeros64(rows))}
-			for _, id := range ids {
+		rooms = rooms[:kept]
+	}
+	fits := p.fitting[:0]
+	for _, r := range rooms {
+		for ; r.mask != 0 && len(fits) < maxFits; r.mask &= r.mask - 1 {
+			found := fit{row: int32(r.word<<6 + bits.TrailingZeros64(r.mask))}
+			for _, id := range tuple {
 				if !p.holding[id].bits.has(found.row) {
 					found.blanks++
 				}

@@ -38,7 +38,7 @@ func (m *model) planIndex(rows int) (plan indexPlan, ok bool) {
 	words, paths := float64(wordsFor(m.columns())), size.stems*(t-1)/k
 	sharing := n * k / float64(len(m.net.Feature))
 	walk := sharing*(8+words) + paths*(16+n/32+min(sharing, 12)*(1+words)/2+8*words)
-	if move := 2 * walk; !ok || move < plan.move && kIndex != 1 || kIndex == 2 {
+	if move := 2 * walk; !ok || move < plan.move {
 		plan = indexPlan{func(s *search) index { return newMasks(s, size.strength) }, n * k * walk / t, move}
 	}
 	return plan, true

@@ -52,7 +52,7 @@ func (r *run) growRows(ctx context.Context, p *packer) (*answer, error) {
 }
 
 func (r *run) rowDivision() (shares, batch int) {
-	batch = max(1, int(r.size.rows)/64)
+	batch = max(1, int(r.size.rows)/rowsPerBatch)
 	if r.size.probe()*r.size.rows < partitionWork*2 {
 		return 1, batch
 	}

@@ -71,6 +71,7 @@ type openTuple struct {
 	cells  []cell
 	key    uint64 // the index's name for it
 	weight int64
+	sketch uint64
 }
 
 func newSearch(m *model, rows []sat.Configuration, random *rand.Rand, plan indexPlan) *search {
@@ -108,12 +109,21 @@ func (s *search) pins(r int32) sat.Configuration {
 	return nil
 }
 
-// push makes room for one more open tuple, with no cells yet.
-func (s *search) push(key uint64, weight int64) *openTuple {
+// push adds an open tuple, reusing the memory of one that was closed.
+func (s *search) push(key uint64, weight int64, first cell, rest []cell) {
 	s.open = slices.Grow(s.open, 1)[:len(s.open)+1]
 	t := &s.open[len(s.open)-1]
-	t.cells, t.key, t.weight = t.cells[:0], key, weight
-	return t
+	t.cells = append(append(t.cells[:0], first), rest...)
+	t.key, t.weight, t.sketch = key, weight, s.sketch(t.cells)
+	s.work += 40
+}
+
+// sketch has a bit for each cell. Tuples whose sketches are disjoint have no cell in common.
+func (s *search) sketch(cells []cell) (sketch uint64) {
+	for _, c := range cells {
+		sketch |= 1 << ((s.m.net.First[c.feature] + c.value) & 63)
+	}
+	return sketch
 }
 
 // close removes open tuple i, and moves the last one to its place unless it was the last.
@@ -175,10 +185,15 @@ func (s *search) aim(target []cell, window []openTuple) {
 	for _, c := range target {
 		s.ids = append(s.ids, s.m.net.First[c.feature]+c.value)
 	}
-	s.work += int64(20 + len(window)*len(target)*len(target))
+	s.work += int64(60 + len(window))
+	sketch := s.sketch(target)
 next:
 	for i := range window {
 		t := &window[i]
+		if t.sketch&sketch == 0 {
+			continue
+		}
+		s.work += int64(10 + 2*len(target)*len(target))
 		start := len(s.rest)
 	cells:
 		for _, c := range t.cells {
@@ -240,7 +255,7 @@ func (s *search) weigh(r int32, since, floor int64) int64 {
 	row := s.row(r)
 	var score int64
 	constrained := false
-	s.work += int64(4*len(s.target) + 3*len(s.related))
+	s.work += int64(6 + 3*len(s.target) + 4*len(s.related))
 	for _, c := range s.target {
 		if row[c.feature] != c.value {
 			if s.changed[at+int(c.feature)] > since {
@@ -285,7 +300,7 @@ func (s *search) weighRepair(r int32, since, score, gain, floor int64) int64 {
 }
 
 func (s *search) chargeOracle() {
-	s.work += 40 + 12*s.oracle.Work
+	s.work += 40 + 14*s.oracle.Work
 	s.oracle.Work = 0
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // effortWork is what each lane may spend, in counted nanoseconds.
-var effortWork = [...]float64{Fast: 0, Normal: 9e8, Best: 40e9}
+var effortWork = [...]float64{Fast: 0, Normal: 7e8, Best: 32e9}
 
 const (
 	// lanes is the number of independent searches. It is fixed, so that the answer does not depend
@@ -22,6 +22,8 @@ const (
 	// patience is the work for each tuple, at normal effort, after which a search that has found
 	// nothing has stalled.
 	patience = 1e5
+	// maxCliqueWork keeps a cancellation from waiting long.
+	maxCliqueWork = 5e8
 	// trimWork is the work for each tuple with which even a fast answer drops its sparsest rows.
 	// That costs less than building them did for pairs, and for a small table of few combinations.
 	trimWork, trimCombinations, trimSetup = 12, 2000, 3e7
@@ -44,27 +46,38 @@ type shrinker struct {
 	*run
 	best  []sat.Configuration
 	bound int
-	jobs  []searchJob
+	// cliqueRows is the size of the last answer in which a clique was sought.
+	cliqueRows int
+	jobs       []searchJob
 	// spent is the work that each lane has been given so far.
 	spent float64
 	began time.Time
 	limit time.Duration
 }
 
-// shrink returns the fewest rows that the searches find. With an error, it is the best so far.
-func (r *run) shrink(ctx context.Context, rows []sat.Configuration, bound int) ([]sat.Configuration, error) {
-	s := &shrinker{run: r, best: rows, bound: max(bound, 1), began: time.Now(), limit: r.Time / time.Duration(max(1, r.Share))}
+// shrink replaces an answer's rows with the fewest that the searches find, even where it fails,
+// and returns a lower bound.
+func (r *run) shrink(ctx context.Context, a *answer) (bound int, err error) {
+	s := &shrinker{run: r, best: a.rows, bound: r.lowerBound(a.rows), began: time.Now(), limit: r.Time / time.Duration(max(1, r.Share))}
 	if r.Time == 0 {
-		err := s.search(ctx, r.budget())
-		return s.best, err
+		err = s.search(ctx, r.budget())
+	} else {
+		timed, cancel := context.WithTimeout(ctx, s.limit)
+		defer cancel()
+		if err = s.search(timed, float64(s.limit)); ctx.Err() == nil && errors.Is(timed.Err(), context.DeadlineExceeded) {
+			err = nil
+		}
 	}
-	timed, cancel := context.WithTimeout(ctx, s.limit)
-	defer cancel()
-	err := s.search(timed, float64(s.limit))
-	if ctx.Err() == nil && errors.Is(timed.Err(), context.DeadlineExceeded) {
-		err = nil
+	a.rows = s.best
+	return s.bound, err
+}
+
+// raiseBound looks for a clique, if constraints make one likely and it has not tried these rows.
+func (s *shrinker) raiseBound(work float64) {
+	rows, work := len(s.best), min(work, maxCliqueWork)
+	if s.m.net.Constrained() && rows > s.bound && rows != s.cliqueRows && 3*s.size.probe()*float64(rows) < work {
+		s.bound, s.cliqueRows = max(s.bound, s.m.cliqueBound(s.best, newRandom(s.Seed, bounding), int64(work))), rows
 	}
-	return s.best, err
 }
 
 // search first searches briefly, which settles easy problems. It then looks for an array with a
@@ -84,7 +97,7 @@ func (s *shrinker) search(ctx context.Context, budget float64) error {
 	if plan.setup > budget {
 		return nil
 	}
-	stalled, end := budget*min(1, patience*s.size.tuples/effortWork[Normal]), budget
+	stalled, end := budget*min(0.6, patience*s.size.tuples/effortWork[Normal]), budget
 	if s.Time > 0 {
 		stalled, end = math.MaxInt64/4, math.MaxInt64/4
 	}
@@ -100,17 +113,25 @@ func (s *shrinker) search(ctx context.Context, budget float64) error {
 		}
 	}
 	s.spent = plan.setup
-	if err := s.advance(ctx, budget/10); err != nil || len(s.best) <= s.bound {
+	part := min(stalled/6, budget/10)
+	if err := s.advance(ctx, plan.setup+part); err != nil {
 		return err
 	}
-	found, spent, err := s.symmetric(ctx, len(s.best), min(stalled, budget)*0.4)
+	if s.raiseBound(part / 2); len(s.best) <= s.bound {
+		return nil
+	}
+	found, spent, err := s.symmetric(ctx, len(s.best), 4*part)
 	if err != nil {
 		return err
 	}
 	if s.spent += spent; found != nil {
 		s.best, s.jobs[0].Rows, s.jobs[0].Until = found.rows, found.rows, 0
 	}
-	return s.advance(ctx, end)
+	if err := s.advance(ctx, end); err != nil {
+		return err
+	}
+	s.raiseBound(part)
+	return nil
 }
 
 // advance runs the lanes until they have spent so much in all, have stalled, or reach the bound.

@@ -12,6 +12,7 @@ const (
 	constructing = (iota + 1) << 16
 	ordering
 	refilling
+	bounding
 	designing
 )
 
@@ -60,8 +61,8 @@ func Solve(ctx context.Context, p Problem, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{LowerBound: r.lowerBound(a.rows), features: len(p.Formula.Domains)}
-	a.rows, err = r.shrink(ctx, a.rows, result.LowerBound)
+	result := &Result{features: len(p.Formula.Domains)}
+	result.LowerBound, err = r.shrink(ctx, a)
 	if result.Interrupted = ctx.Err() != nil; err != nil && !result.Interrupted {
 		return nil, err
 	}

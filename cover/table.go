@@ -27,6 +27,7 @@ type table struct {
 	// Both are grouped by the number of features.
 	through [][][]int32
 	all     [][]int32
+	cells   []cell
 	cost    int64 // of visiting one feature of one combination, in quarters of a nanosecond
 }
 
@@ -229,11 +230,12 @@ func (t *table) left(combination []int32, at, r, first int32) {
 	default:
 		t.charge(combination, r, -weight)
 		t.entries[at] = e | uint64(len(s.open))
-		open, row := s.push(uint64(at), weight), s.row(r)
-		open.cells = append(open.cells, cell{combination[1], first})
+		row := s.row(r)
+		t.cells = t.cells[:0]
 		for i := 3; i < len(combination); i += 2 {
-			open.cells = append(open.cells, cell{combination[i], row[combination[i]]})
+			t.cells = append(t.cells, cell{combination[i], row[combination[i]]})
 		}
+		s.push(uint64(at), weight, cell{combination[1], first}, t.cells)
 	}
 }
 

@@ -1,68 +1,29 @@
 package cover
 
-import (
-	"os"
-	"strconv"
-)
-
-func knob(name string, def int64) int64 {
-	if v, err := strconv.ParseInt(os.Getenv(name), 10, 64); err == nil {
-		return v
-	}
-	return def
-}
-
-var kDiv = knob("DIV", 64)
-var kIndex = knob("INDEX", 0)
-var kTabu, kTabuR, kRaise, kAll, kAge = knob("TABU", 0), knob("TABUR", 2), knob("RAISE", 5), knob("ALL", 0), knob("AGE", 1)
-
-// stepWeighted covers one open tuple in the row where that costs least. Tuples that stay open
-// grow heavier, so the search gives up easy ones for them and does not circle.
-func (s *search) stepWeighted() {
+// stepWeighted tries to cover one open tuple, in the row where that gains most. A tuple that no
+// row gains by grows heavier, so the search comes to give up easy tuples for it and does not
+// circle. An eager search makes the best move even then, and a cautious one waits until it gains;
+// neither is better on every model.
+func (s *search) stepWeighted(eager bool) {
 	s.steps++
 	i := s.random.IntN(len(s.open))
 	s.aim(s.open[i].cells, s.window(i))
-	since := s.steps - 1 - kTabu - s.random.Int64N(kTabuR)
-	var r int32
-	var score int64
-	if kAll == 1 && len(s.living) <= maxNear {
-		r, score = s.bestOf(s.living, since)
-	} else {
-		r, score = s.bestOf(s.nearRows(), since)
-		if r < 0 {
-			start := s.random.IntN(max(1, len(s.living)-maxNear+1))
-			r, score = s.bestOf(s.living[start:min(len(s.living), start+maxNear)], since)
-		}
-	}
-	switch kRaise {
-	case 1:
-		if score <= 0 {
-			window := s.window(i)
-			for j := range window {
-				window[j].weight++
-			}
-		}
-	case 2:
-		if score <= 0 {
-			s.open[i].weight++
-		}
-	case 3:
-		s.open[i].weight++
-	case 4:
-		if score < 0 {
-			s.open[i].weight++
-			return
-		}
-	case 5:
-		if score <= 0 {
-			s.open[i].weight++
-			return
-		}
+	since := s.steps - 1 - s.random.Int64N(2) // half the time, the last change may not be undone
+	r, score := s.bestOf(s.nearRows(), since)
+	if r < 0 {
+		start := s.random.IntN(max(1, len(s.living)-maxNear+1))
+		r, score = s.bestOf(s.living[start:min(len(s.living), start+maxNear)], since)
 	}
 	if r < 0 {
-		r = s.randomRow()
+		s.apply(s.randomRow())
+		return
 	}
-	s.apply(r)
+	if score <= 0 {
+		s.open[i].weight++
+	}
+	if score > 0 || eager {
+		s.apply(r)
+	}
 }
 
 // bestOf returns the row where the target scores highest, or -1. Ties are broken at random.

@@ -61,6 +61,9 @@ func (p *Propagator) Excluded(tuple []int32) ([]int32, bool) {
 	return p.trail[p.root:], ok
 }
 
+// Implied returns the values that the last call of Excluded left as their features' only ones.
+func (p *Propagator) Implied() []int32 { return p.decided }
+
 // exclude is false where it would leave the feature with no value.
 func (p *Propagator) exclude(id int32) bool {
 	if p.excluded[id] {
