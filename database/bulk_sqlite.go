@@ -15,7 +15,7 @@ import (
 
 // sqliteBatchValues is how many values one execution binds: enough to spread the cost of entering
 // the library, and few enough that the statement's program stays in the cache.
-const sqliteBatchValues = 300
+const sqliteBatchValues = 120
 
 // bulkSQLite goes to the driver itself, since database/sql would check and copy every value on the
 // one goroutine that SQLite has.

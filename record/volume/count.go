@@ -255,7 +255,11 @@ func (s *shortage) remedy() bool {
 		return true
 	}
 	if t.root != nil && s.key != nil && !s.key.screened {
+		// A family cannot leave candidates out, so it moves away from the held rows.
 		t.shift += t.count + t.held.count
+		for _, l := range s.key.links {
+			l.guarded = true
+		}
 		return true
 	}
 	if s.key == nil {

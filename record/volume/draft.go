@@ -98,8 +98,9 @@ func (w *worker) solve(r *row, at place, attempt int64) bool {
 	own := &d.Rows[index]
 	t.open(own, at)
 	if attempt == 0 {
+		t.cast(own, at, seed)
 		for _, f := range t.rules.classes {
-			if feature := d.set.tree.Features[f]; t.columns[feature.Column.Index].dial == nil {
+			if feature := d.set.tree.Features[f]; t.columns[feature.Column.Index].dial == nil && len(own.Also) == 0 {
 				d.Configuration[f] = int32(fake.Below(fake.Mix(seed, int64(f)), int64(len(feature.Values))))
 			}
 		}

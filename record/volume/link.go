@@ -236,8 +236,11 @@ func (l *link) choose(at place, attempt int64) int64 {
 	if !l.fallible {
 		attempt = 0
 	}
+	if attempt > 4 && fake.Mix(l.seed, -attempt)&1 == 0 && l.pool == nil && !l.guarded && l.parent.held.kept > 0 {
+		choices = l.parent.held.kept // few parents suit, and the covering rows are sure to have one
+	}
 	choice := l.spread(at, attempt, choices)
-	if l.twin != nil && l.twin.choose(at, attempt) == l.ordinal(choice) {
+	if l.twin != nil && attempt < siftAttempts/2 && l.twin.choose(at, attempt) == l.ordinal(choice) {
 		choice = (choice + 1) % choices
 	}
 	return l.ordinal(choice)

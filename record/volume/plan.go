@@ -119,6 +119,9 @@ func (p *planner) load(ctx context.Context) error {
 	var errs []error
 	for _, t := range p.tables {
 		t.connect(p.of)
+		t.readDemands()
+	}
+	for _, t := range p.tables {
 		errs = append(errs, t.readRules())
 	}
 	for _, t := range p.tables {
@@ -144,7 +147,7 @@ func (p *planner) order() {
 	chosen := slices.DeleteFunc(slices.Clone(p.Model.Schema.Tables), func(t *schema.Table) bool { return p.of[t] == nil })
 	for _, tables := range schema.Order(chosen) {
 		var group []*table
-		for _, t := range breakCycle(tables) {
+		for _, t := range breakCycle(tables, p.Model.Guarded) {
 			p.of[t].group, p.of[t].position = len(p.groups), len(p.tables)
 			group, p.tables = append(group, p.of[t]), append(p.tables, p.of[t])
 		}
@@ -153,8 +156,8 @@ func (p *planner) order() {
 }
 
 // breakCycle orders the tables of a cycle so that the foreign keys that point at later tables are
-// those that can best do with earlier rows: not part of a unique key, and nullable.
-func breakCycle(tables []*schema.Table) []*schema.Table {
+// those that can best do with earlier rows: not guarded or part of a unique key, and nullable.
+func breakCycle(tables []*schema.Table, guarded map[*schema.ForeignKey]bool) []*schema.Table {
 	var ordered []*schema.Table
 	left := map[*schema.Table]bool{}
 	for _, t := range tables {
@@ -169,7 +172,7 @@ func breakCycle(tables []*schema.Table) []*schema.Table {
 			if !fk.Nullable() {
 				weight = 4
 			}
-			if slices.ContainsFunc(t.Keys, func(k *schema.Key) bool { return onlyForeign(t, k) && covers(k.Columns(), fk) }) {
+			if guarded[fk] || slices.ContainsFunc(t.Keys, func(k *schema.Key) bool { return onlyForeign(t, k) && covers(k.Columns(), fk) }) {
 				weight *= weight * 16
 			}
 			cost += weight
@@ -208,7 +211,7 @@ func (p *planner) schedule(ctx context.Context, job *Job) ([]*shortage, error) {
 		}
 		for turn := range turns {
 			for _, t := range group {
-				if t.count == 0 || t.short {
+				if t.count == 0 || t.short || turn < turns-1 && t.waits() {
 					continue
 				}
 				from := t.made
@@ -229,6 +232,12 @@ func (p *planner) schedule(ctx context.Context, job *Job) ([]*shortage, error) {
 		}
 	}
 	return short, nil
+}
+
+// waits reports whether a guarded link, which cannot fall back on held rows, has too few parents so far.
+func (t *table) waits() bool {
+	const few = 16
+	return slices.ContainsFunc(t.links, func(l *link) bool { return l.guarded && !l.nullable && l.choices(l.parent.made) < few })
 }
 
 // probe makes each table's first and last row, so that rules that no row can meet are refused

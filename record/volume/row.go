@@ -121,7 +121,7 @@ func (w *worker) propose(r *row, at place, attempt int64) bool {
 			return false
 		}
 	}
-	return true
+	return w.suits(r)
 }
 
 // refer sets the link's own columns, and reports whether the reference is valid.

@@ -22,6 +22,8 @@ type rules struct {
 	// classes are the features that have values other than literals, of which each row is given one.
 	classes []int
 	knots   []*knot
+	demands demands
+	roles   []*role
 }
 
 // ruleSet is a table's filler tree, with some of its constraints and the edges that those need.
@@ -33,6 +35,9 @@ type ruleSet struct {
 
 func (r *rules) edges() []featuremodel.Edge {
 	var edges []featuremodel.Edge
+	for _, e := range r.demands.edges {
+		edges = append(edges, r.demands.tree.Edges[e])
+	}
 	for _, set := range []*ruleSet{r.alone, r.family} {
 		if set != nil {
 			for _, e := range set.edges {
@@ -54,6 +59,9 @@ func (t *table) readRules() error {
 		t.readFeature(shape, i, f)
 	}
 	t.readChecks(shape)
+	for _, r := range t.rules.roles {
+		t.rule(expr.New(expr.And, r.conditions...))
+	}
 	proposals, err := fake.New(shape.table(), t.dialect, shape.fills, t.seed, nil)
 	for i := range t.columns {
 		t.columns[i].fake = &proposals.Columns[i]
@@ -67,11 +75,7 @@ func (t *table) readFeature(shape *shaper, index int, f *featuremodel.Feature) {
 	}
 	c := &t.columns[f.Column.Index]
 	c.closed = true
-	var conditions []*expr.Expr
-	for _, v := range f.Values {
-		conditions = append(conditions, v.When)
-	}
-	holds := expr.New(expr.IsTrue, expr.New(expr.Or, conditions...))
+	holds := holdsListed(f)
 	if t.filter(holds) || c.link == nil && shape.list(c, f.Values) {
 		return
 	}

@@ -67,6 +67,9 @@ func (t *table) addWave(ctx context.Context, workers int, target int64) (*shorta
 	next := wave{first: t.sieve.next, parents: make([]int64, len(t.links))}
 	for i, l := range t.links {
 		next.parents[i] = l.choices(l.parent.made)
+		if t.root != nil && l.joined && len(l.parent.members) > 0 && l.dial == nil && l.pool == nil && !l.guarded {
+			next.parents[i] = l.choices(0) // a family cannot wait for another to be solved
+		}
 	}
 	if t.waves = append(t.waves, next); len(t.waves) == 1 {
 		t.learnRepairs(w)

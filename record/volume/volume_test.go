@@ -161,6 +161,23 @@ constraints:
 		},
 	},
 	{
+		name: "roles", rows: "300",
+		features: "roles: {billing: o.billing_id, shipping: o.shipping_id}\nfeatures: {billing: {city: [A, B]}, shipping: {n: [{min: 500}]}}",
+		schema: `CREATE TABLE address (id int PRIMARY KEY, city varchar(30) NOT NULL, n int NOT NULL);
+			CREATE TABLE o (id int PRIMARY KEY, billing_id int NOT NULL, shipping_id int NOT NULL,
+			FOREIGN KEY (billing_id) REFERENCES address (id), FOREIGN KEY (shipping_id) REFERENCES address (id));`,
+		want: map[string]int{
+			"SELECT count(*) FROM o JOIN address a ON a.id = billing_id WHERE city NOT IN ('A', 'B')": 0,
+			"SELECT count(*) FROM o JOIN address a ON a.id = shipping_id WHERE n < 500":               0,
+			"SELECT CASE WHEN count(DISTINCT billing_id) > 50 THEN 1 ELSE 0 END FROM o":               1,
+		},
+	},
+	{
+		name: "constraint between two parents", schema: strings.ReplaceAll(junction, "PRIMARY KEY);", "PRIMARY KEY, n int NOT NULL);"),
+		rows: "a=40 b=40 ab=500", features: "features: {a: {n: [1, 2, 3]}, b: {n: [1, 2, 3]}}\nconstraints: [a.n <> b.n]",
+		want: map[string]int{"ab": 500, "SELECT count(*) FROM ab JOIN a ON a.id = a_id JOIN b ON b.id = b_id WHERE a.n = b.n": 0},
+	},
+	{
 		name: "siblings", rows: "300", want: map[string]int{"b": 300, "c": 300, "SELECT count(*) FROM b JOIN c ON b.a_id = c.a_id WHERE b.n > c.n": 0},
 		features: "features:\n  b: {n: [1, 5]}\n  c: {n: [1, 5]}\nconstraints:\n  - b.n <= c.n",
 		schema: `CREATE TABLE a (id int PRIMARY KEY);

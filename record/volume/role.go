@@ -1,0 +1,143 @@
+package volume
+
+import (
+	"slices"
+
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/record/fake"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/solve"
+)
+
+// demands are the conditions that read only a row's ancestors, but bind them because the row points
+// at them: a role's lists and constraints, and those between two parents. The solver cannot change an
+// ancestor, so a row meets them by its choice of parents.
+type demands struct {
+	tree       *featuremodel.Tree
+	conditions []demand
+	edges      []int // each after the one that reaches its child
+}
+
+type demand struct {
+	expr  *expr.Expr
+	nodes []int
+}
+
+// role is what some child demands of a parent, which a share of the parent's rows is made to meet.
+type role struct {
+	conditions []*expr.Expr
+	lists      []*featuremodel.Feature
+}
+
+// roleLink returns the link that makes a node one of the table's roles, or nil.
+func (t *table) roleLink(tree *featuremodel.Tree, node int) *link {
+	for _, e := range tree.Edges {
+		if e.Child == 0 && e.Parent == node && tree.Nodes[node].Role {
+			return t.linkOf(e.Key)
+		}
+	}
+	return nil
+}
+
+// readDemands also gives the parents their roles, so it comes before any table's readRules.
+func (t *table) readDemands() {
+	tree := t.model.Fillers[t.Table]
+	if tree == nil {
+		return
+	}
+	d := demands{tree: tree}
+	wanted, roles := []int{0}, map[int]*role{}
+	add := func(e *expr.Expr, named []int, list *featuremodel.Feature) {
+		nodes, _ := tree.Span(named)
+		all, edges := tree.Span(append(named, 0))
+		binds := slices.ContainsFunc(nodes, func(n int) bool { return n == 0 || t.roleLink(tree, n) != nil })
+		if !binds || slices.Contains(named, 0) || descends(tree, all, edges) {
+			return
+		}
+		d.conditions, wanted = append(d.conditions, demand{e, nodes}), append(wanted, nodes...)
+		if len(nodes) > 1 {
+			return
+		}
+		r := roles[nodes[0]]
+		if r == nil {
+			r = &role{}
+			parent := t.roleLink(tree, nodes[0]).parent
+			roles[nodes[0]], parent.rules.roles = r, append(parent.rules.roles, r)
+		}
+		r.conditions = append(r.conditions, expr.New(expr.Not, expr.New(expr.IsTrue, expr.New(expr.Not, onOwnRow(e)))))
+		if list != nil {
+			r.lists = append(r.lists, list)
+		}
+	}
+	for _, f := range tree.Features {
+		if f.Kind == featuremodel.ColumnFeature && !f.Open && len(f.Nodes) == 1 {
+			add(holdsListed(f), slices.Clone(f.Nodes), f)
+		}
+	}
+	for _, c := range tree.Constraints {
+		if c.Expr != nil && len(aggregated(c)) == 0 {
+			add(c.Expr, namedNodes(tree, c), nil)
+		}
+	}
+	_, d.edges = tree.Span(wanted)
+	t.rules.demands = d
+}
+
+func holdsListed(f *featuremodel.Feature) *expr.Expr {
+	var conditions []*expr.Expr
+	for _, v := range f.Values {
+		conditions = append(conditions, v.When)
+	}
+	return expr.New(expr.IsTrue, expr.New(expr.Or, conditions...))
+}
+
+// onOwnRow moves a condition on one node to node 0.
+func onOwnRow(e *expr.Expr) *expr.Expr {
+	return e.Rewrite(func(e *expr.Expr) *expr.Expr {
+		if e.Op != expr.Column {
+			return e
+		}
+		return expr.Col(0, e.Ref.Index, e.Ref.Name, e.Type)
+	})
+}
+
+// suits reports whether r's ancestors meet its demands.
+func (w *worker) suits(r *row) bool {
+	d := &r.table.rules.demands
+	if len(d.conditions) == 0 {
+		return true
+	}
+	rows, values := make([]*row, len(d.tree.Nodes)), make([][]expr.Value, len(d.tree.Nodes))
+	rows[0] = r
+	for _, e := range d.edges {
+		if edge := d.tree.Edges[e]; rows[edge.Child] != nil {
+			if rows[edge.Parent] = w.parentOf(rows[edge.Child], edge.Key); rows[edge.Parent] != nil {
+				values[edge.Parent] = rows[edge.Parent].values
+			}
+		}
+	}
+	env := expr.Env{Rows: values}
+	return !slices.ContainsFunc(d.conditions, func(c demand) bool {
+		if slices.ContainsFunc(c.nodes, func(n int) bool { return rows[n] == nil }) {
+			return false
+		}
+		v, err := env.Eval(c.expr)
+		return err != nil || v.IsFalse()
+	})
+}
+
+// cast gives a row one of its table's roles, or none, in turn.
+func (t *table) cast(r *solve.DraftRow, at place, seed uint64) {
+	turn := at.candidate % int64(len(t.rules.roles)+1)
+	if turn == int64(len(t.rules.roles)) {
+		return
+	}
+	role := t.rules.roles[turn]
+	r.Also = append(r.Also, role.conditions...)
+	for i, f := range role.lists {
+		v := &f.Values[fake.Below(fake.Mix(^seed, int64(i)), int64(len(f.Values)))]
+		if v.Exact && !r.Fixed[f.Column.Index] {
+			r.Values[f.Column.Index] = v.Literal
+		}
+	}
+}
