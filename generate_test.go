@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -245,5 +247,36 @@ func TestUndecidedTuplesFallShort(t *testing.T) {
 	summary, err := twdb.Generate(t.Context(), twdb.Options{Features: tempFile(t, "m.yaml", model), Output: &out})
 	if !errors.Is(err, twdb.ErrShort) || summary.Tuples != (twdb.Tuples{Valid: 3, Covered: 3, Undecided: 2}) || !strings.HasSuffix(out.String(), ",6\n") {
 		t.Errorf("%v, with %+v in\n%s", err, summary, &out)
+	}
+}
+
+func TestExtendedSuitesKeepTheirRowsAndCoverEveryPair(t *testing.T) {
+	const two = "features:\n  a: [{min: 0, max: 4}, {min: 5, max: 9}]\n  b: [{min: 0, max: 4}, {min: 5, max: 9}]\n"
+	for seed := range uint64(30) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		most, cut := 10+r.IntN(12), 1+r.IntN(8)
+		three := two + fmt.Sprintf("  c: [{min: 0, max: 4}, {min: 5, max: 9}]\nconstraints: [a + b + c <= %d]\nscenarios:\n  s: {low: a - c < %[2]d, high: a - c >= %[2]d}\n", most, cut)
+		classes := func(a, b, c int) []string {
+			return strings.Fields(fmt.Sprint(a/5, b/5, c/5, a-c < cut))
+		}
+		var possible, held [][]string
+		for n := range 1000 {
+			if a, b, c := n/100, n/10%10, n%10; a+b+c <= most {
+				possible = append(possible, classes(a, b, c))
+			}
+		}
+		old, oldRows, _ := generated(t, twdb.Options{Features: tempFile(t, "m.yaml", two), Seed: seed})
+		text, rows, _ := generated(t, twdb.Options{Features: tempFile(t, "m.yaml", three), Extend: tempFile(t, "old.csv", old), Seed: seed})
+		oldRows = slices.DeleteFunc(oldRows, func(row []string) bool { return int(row[0][0]-'0'+row[1][0]-'0') > most })
+		for i, row := range rows {
+			a, b, c := int(row[0][0]-'0'), int(row[1][0]-'0'), int(row[2][0]-'0')
+			if a+b+c > most || (row[3] == "low") != (a-c < cut) || i < len(oldRows) && !slices.Equal(row[:2], oldRows[i]) {
+				t.Fatalf("row %d is wrong in\n%s\nfor\n%s\nafter\n%s", i+1, text, three, old)
+			}
+			held = append(held, classes(a, b, c))
+		}
+		if !maps.Equal(pairsOf(held), pairsOf(possible)) {
+			t.Fatalf("pairs are missing from\n%s\nfor\n%s", text, three)
+		}
 	}
 }
