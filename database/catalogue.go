@@ -3,6 +3,8 @@ package database
 import (
 	"context"
 	"fmt"
+	"regexp"
+	"strings"
 
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/ddl"
@@ -64,6 +66,10 @@ func describeMySQL(ctx context.Context, s session) ([]string, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
+	systems, err := referenceSystems(ctx, s)
+	if err != nil {
+		return nil, "", err
+	}
 	var statements []string
 	for _, table := range tables {
 		rows, err := texts(ctx, s, "SHOW CREATE TABLE "+sqlgen.Name(expr.MySQL, table[0]))
@@ -71,6 +77,10 @@ func describeMySQL(ctx context.Context, s session) ([]string, string, error) {
 			return nil, "", err
 		}
 		for _, row := range rows {
+			for column, srid := range systems[table[0]] {
+				definition := regexp.MustCompile(`\n  ` + regexp.QuoteMeta(sqlgen.Name(expr.MySQL, column)) + ` \w+`)
+				row[1] = definition.ReplaceAllString(row[1], "$0 REF_SYSTEM_ID="+srid)
+			}
 			statements = append(statements, row[1])
 		}
 	}
@@ -89,4 +99,22 @@ func describeMySQL(ctx context.Context, s session) ([]string, string, error) {
 		statements = append(statements, head+" "+p[4])
 	}
 	return statements, text(database), err
+}
+
+// referenceSystems returns, by table and column, the SRIDs that MariaDB leaves out of SHOW CREATE TABLE.
+func referenceSystems(ctx context.Context, s session) (map[string]map[string]string, error) {
+	version, err := single(ctx, s, "SELECT VERSION()")
+	if err != nil || !strings.Contains(text(version), "MariaDB") {
+		return nil, err
+	}
+	rows, err := texts(ctx, s, `SELECT f_table_name, g_geometry_column, srid FROM information_schema.geometry_columns
+		WHERE f_table_schema = DATABASE() AND srid > 0`)
+	systems := map[string]map[string]string{}
+	for _, row := range rows {
+		if systems[row[0]] == nil {
+			systems[row[0]] = map[string]string{}
+		}
+		systems[row[0]][row[1]] = row[2]
+	}
+	return systems, err
 }

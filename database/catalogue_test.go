@@ -55,7 +55,7 @@ func outlineType(t *expr.Type) string {
 	if t == nil {
 		return ""
 	}
-	return fmt.Sprint(t.Family, t.Name, t.Min, t.Max, t.Precision, t.Scale, t.Length, t.Zoned, t.Labels, len(t.Fields),
+	return fmt.Sprint(t.Family, t.Name, t.Min, t.Max, t.Precision, t.Scale, t.Length, t.Zoned, t.SRID, t.Labels, len(t.Fields),
 		t.Collation.IgnoreCase, outlineType(t.Elem))
 }
 

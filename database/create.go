@@ -16,38 +16,30 @@ import (
 
 // creator is how an engine runs a schema's statements, and takes them back.
 type creator struct {
-	settings []string
+	settings []string // that spare the wait for the disk: the load's commit will do that
 	dropping []string // further settings for undoing
-	// batched reports whether a statement may share a transaction with its neighbours. Runs of
-	// INSERTs do, so that deferred constraints are met and commits are few.
-	batched func(schema.Statement) bool
 	// inventory lists the objects in the database: what follows DROP for each, its bare name, and
 	// its full name, which is empty where that is the bare name quoted.
 	inventory string
 	cascade   string
 }
 
-func changesRows(s schema.Statement) bool { return s.Data }
-
 var creators = [...]creator{
 	expr.SQLite: {
-		settings: []string{"PRAGMA foreign_keys = OFF", "PRAGMA synchronous = OFF"},
-		batched:  func(s schema.Statement) bool { return !strings.HasPrefix(strings.ToUpper(s.SQL), "PRAGMA") },
+		settings: []string{"PRAGMA synchronous = OFF"},
+		dropping: []string{"PRAGMA foreign_keys = OFF"},
 		// Virtual tables come first, since each takes its shadow tables with it.
 		inventory: `SELECT type, name, '' FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite^_%' ESCAPE '^'
 			ORDER BY rootpage > 0`,
 	},
 	expr.MySQL: {
-		settings: []string{"SET SESSION sql_mode = 'STRICT_TRANS_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION'"},
 		dropping: []string{sqlgen.SuspendMySQL},
-		batched:  changesRows,
 		inventory: `SELECT CASE table_type WHEN 'VIEW' THEN 'view' WHEN 'SEQUENCE' THEN 'sequence' ELSE 'table' END, table_name, ''
 			FROM information_schema.tables WHERE table_schema = DATABASE()
 			UNION ALL SELECT CONCAT(routine_type), routine_name, '' FROM information_schema.routines WHERE routine_schema = DATABASE()`,
 	},
 	expr.Postgres: {
 		settings: []string{"SET synchronous_commit = off"},
-		batched:  changesRows,
 		inventory: `SELECT replace(replace(o.type, 'composite ', ''), ' object', ''), n.name, o.identity FROM (
 				SELECT tableoid, oid, nspname FROM pg_namespace UNION ALL SELECT tableoid, oid, extname FROM pg_extension
 				UNION ALL SELECT tableoid, oid, relname FROM pg_class WHERE relkind IN ('r', 'p', 'v', 'm', 'S')
@@ -101,7 +93,7 @@ func (db *DB) Create(ctx context.Context, s *schema.Schema) (undo func(context.C
 	return undo, nil
 }
 
-// creating returns a session with the settings under which schemas are written.
+// creating returns a session for creating or dropping objects.
 func (db *DB) creating(ctx context.Context, more ...string) (session, error) {
 	s, err := db.connect(ctx)
 	if err != nil {
@@ -140,18 +132,8 @@ func (db *DB) run(ctx context.Context, statements []schema.Statement) error {
 		return err
 	}
 	defer s.close()
-	batched := func(i int) bool { return i >= 0 && i < len(statements) && creators[db.dialect].batched(statements[i]) }
-	for i, statement := range statements {
-		if batched(i) && !batched(i-1) {
-			err = s.exec(ctx, "BEGIN")
-		}
-		if err == nil {
-			err = runStatement(ctx, s, statement)
-		}
-		if err == nil && batched(i) && !batched(i+1) {
-			err = s.exec(ctx, "COMMIT")
-		}
-		if err != nil {
+	for _, statement := range sqlgen.Definition(db.dialect, statements) {
+		if err := runStatement(ctx, s, statement); err != nil {
 			return fmt.Errorf("%s: %s refused this statement of the schema: %w", statement.Pos, db, err)
 		}
 	}

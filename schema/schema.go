@@ -42,8 +42,8 @@ var ErrNeedsEngine = errors.New("only the engine can tell what the schema create
 // Script is DDL to be read.
 type Script struct {
 	Sources []Source
-	// Catalogue is set for text made from a live database, which is taken as it is: a foreign key
-	// to a table that is not there is ignored, and no Statements are kept.
+	// Catalogue is set for text made from a live database, which is taken as it is: each Source is
+	// one statement, a foreign key to a table that is not there is ignored, and no Statements are kept.
 	Catalogue bool
 	// Namespace is the default one: PostgreSQL's if it is not public, or MySQL's database.
 	Namespace string

@@ -3,6 +3,7 @@ package mysql
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sqlc-dev/marino/ast"
@@ -29,6 +30,7 @@ func (r *reader) definition(t *build.Table, tokens script.Tokens) *definition {
 	}
 	name, typeName, attributes := tokens[0], tokens[1], slices.Clone(tokens[2:])
 	own := cutEncoding(&attributes)
+	system, _ := cut(&attributes, 1, "ref_system_id")
 	computed := withoutMariaDB(&attributes)
 	c := &build.Column{Column: schema.Column{Name: name.Value(), Pos: r.Current.PosAt(name.Offset)}}
 	declared := strings.ToLower(typeName.Text)
@@ -56,6 +58,7 @@ func (r *reader) definition(t *build.Table, tokens script.Tokens) *definition {
 		own = encoding{cmp.Or(own.charset, own.collation), "_bin"}
 	}
 	own.apply(c.Type)
+	c.Type.SRID, _ = strconv.Atoi(system.At(0).Text)
 	d := &definition{Column: c, options: def.Options, position: spec.Position}
 	r.setAttributes(d)
 	if computed {
@@ -73,7 +76,6 @@ func withoutMariaDB(attributes *script.Tokens) bool {
 	cut(attributes, 0, "with", "system", "versioning")
 	cut(attributes, 0, "without", "system", "versioning")
 	cut(attributes, 0, "persistent")
-	cut(attributes, 1, "ref_system_id")
 	if i := attributes.Find("compressed"); i >= 0 {
 		*attributes = slices.Concat((*attributes)[:i], attributes.From(i+1).Skip("=", "zlib"))
 	}

@@ -75,11 +75,13 @@ func New(reader Dialect) *Builder {
 // Read applies every statement of the script and returns the schema, or all the errors.
 func (b *Builder) Read(s schema.Script) (*schema.Schema, error) {
 	b.catalogue = s.Catalogue
+	statements := script.Split
+	if b.catalogue {
+		statements = script.Whole
+	}
 	for _, source := range s.Sources {
-		for statement, err := range script.Split(source, b.reader.Dialect) {
-			if b.Current = statement; b.catalogue && err == nil {
-				statement.Pos = diag.Pos{File: source.Name} // its lines are not the user's
-			}
+		for statement, err := range statements(source, b.reader.Dialect) {
+			b.Current = statement
 			switch {
 			case err != nil:
 				b.errs, b.misread = append(b.errs, err), true

@@ -51,6 +51,14 @@ func Split(source schema.Source, d expr.Dialect) iter.Seq2[*Statement, error] {
 	}
 }
 
+// Whole yields a source that is one statement from a catalogue. Its lines are not the user's, and it
+// need not lex to its end: MySQL gives the bodies of routines with their quotes unescaped.
+func Whole(source schema.Source, d expr.Dialect) iter.Seq2[*Statement, error] {
+	return func(yield func(*Statement, error) bool) {
+		yield(&Statement{Text: source.Text, Pos: diag.Pos{File: source.Name}, Tokens: Lex(source.Text, d)}, nil)
+	}
+}
+
 type splitter struct {
 	lexer
 	pos       diag.Pos

@@ -9,7 +9,7 @@ CREATE TABLE shop.orders (
   state enum('new', 'it''s paid') CHARACTER SET latin1 NOT NULL DEFAULT 'new',
   flags set('a', 'b'), paid bool DEFAULT FALSE, stars tinyint(1) DEFAULT 3, bits bit(3) DEFAULT b'101',
   total decimal(8, 2) unsigned DEFAULT -0.0, ratio float(5, 2), wide float(30), born year,
-  code varchar(20) BINARY, raw varbinary(9), note text COLLATE utf8mb4_0900_ai_ci, doc json, spot point,
+  code varchar(20) BINARY, raw varbinary(9), note text COLLATE utf8mb4_0900_ai_ci, doc json, spot point /*M! REF_SYSTEM_ID=4326 */ /*!80003 SRID 4326 */,
   seen timestamp(3) NULL DEFAULT CURRENT_TIMESTAMP(3) ON UPDATE CURRENT_TIMESTAMP(3),
   doubled int AS (stars * 2) STORED,
   UNIQUE (code), UNIQUE (code, born), UNIQUE KEY (note(10)) USING BTREE COMMENT 'a; prefix', KEY (born),
@@ -46,7 +46,7 @@ DELIMITER ;
 CREATE TRIGGER plain BEFORE UPDATE ON shop FOR EACH ROW
 BEGIN
   IF NEW.zip < 0 THEN SET NEW.zip = IF(OLD.zip, 1, 0); END IF;
-  BEGIN SET NEW.city = CASE WHEN NEW.zip = 1 THEN 'a' END; END;
+  BEGIN SET NEW.city = CASE WHEN NEW.zip = 1 THEN 'a''b' END; END;
 END;
 CREATE TABLE elsewhere.other (id int);
 GRANT ALL ON shop.* TO nobody;
