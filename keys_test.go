@@ -142,3 +142,14 @@ CREATE TABLE orders (id integer PRIMARY KEY, user_id integer NOT NULL REFERENCES
 	wantNone(t, db, "users u JOIN addresses a ON a.id = u.default_address WHERE a.user_id <> u.id")
 	wantNone(t, db, "orders o JOIN addresses a ON a.id = o.address WHERE a.user_id <> o.user_id")
 }
+
+func TestTwoRowsOfARecordCannotShareAPartialKey(t *testing.T) {
+	summary := load(t, testdb.New(t, expr.SQLite), `
+CREATE TABLE users (team integer, id integer, owner boolean NOT NULL, a text, b text, c text, boss integer CHECK (boss <> id),
+  PRIMARY KEY (team, id), FOREIGN KEY (team, boss) REFERENCES users);
+CREATE UNIQUE INDEX one_owner ON users (team) WHERE owner;`, "")
+	// Only an owner whose boss is an owner is out of reach.
+	if summary.Tuples.Blocked != 1 || summary.Tuples.Undecided > 0 {
+		t.Errorf("tuples: %+v", summary.Tuples)
+	}
+}

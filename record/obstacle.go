@@ -129,19 +129,38 @@ func (a *attempt) crowded(f *failure, guarded *schema.ForeignKey) *Obstacle {
 
 // twins is the obstacle of a record that needs two different rows with one key.
 func (a *attempt) twins(f *failure) *Obstacle {
-	nodes := make([]bool, len(a.Tree.Nodes))
-	a.reach(f.at, nodes)
-	deciding := a.deciding(f.at, f.key.columns)
-	verdict := solve.Undecided
-	if other := slices.Index(a.rows, f.holder); other >= 0 {
-		a.reach(other, nodes)
-		deciding = append(deciding, a.deciding(other, f.key.columns)...)
-		verdict = f.verdict
+	other := slices.Index(a.rows, f.holder)
+	when := a.deciding(f.at, f.key.columns)
+	if other < 0 {
+		return &Obstacle{Cause: keyCause(a.table(f.at), f.key, solve.Undecided), when: when, absent: a.absence(a.draft.Rows[f.at].Node)}
 	}
-	when := slices.DeleteFunc(a.Configuration.Tuple(), func(c sat.Choice) bool {
-		return !nodes[a.Tree.Features[c.Feature].Nodes[0]] && !slices.Contains(deciding, c)
-	})
-	return &Obstacle{Cause: keyCause(a.table(f.at), f.key, verdict), when: when}
+	when = slices.Concat(when, a.deciding(other, f.key.columns), a.difference(f.at, other))
+	return &Obstacle{Cause: keyCause(a.table(f.at), f.key, f.verdict), when: when}
+}
+
+// difference returns values of the configuration that keep two draft rows of one table from being
+// one row: a column on which they, or their parents, differ.
+func (a *attempt) difference(i, j int) sat.Tuple {
+	x, y := &a.draft.Rows[i], &a.draft.Rows[j]
+	choices := a.Configuration.Tuple()
+	for _, c := range choices {
+		for _, d := range choices {
+			f, g := a.Tree.Features[c.Feature], a.Tree.Features[d.Feature]
+			if f.Column != nil && f.Column == g.Column && f.Nodes[0] == x.Node && g.Nodes[0] == y.Node && f.Label(c.Value) != g.Label(d.Value) {
+				return sat.Tuple{c, d}
+			}
+		}
+	}
+	for _, l := range x.Links {
+		for _, m := range y.Links {
+			if a.key(l) == a.key(m) && l.Parent != m.Parent {
+				if found := a.difference(l.Parent, m.Parent); found != nil {
+					return found
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // reach marks the nodes of a draft row and of its parents.
