@@ -19,12 +19,16 @@ type binder struct {
 	names
 	madeUp madeUpTable // where there is no schema
 
-	features   []*declared // in the order of the file, then the inferred ones
-	byColumn   map[entityColumn]*declared
-	byName     map[string]*declared
-	conditions []*condition
-	groups     []group
-	required   []*condition
+	features      []*declared // in the order of the file, then the inferred ones
+	byColumn      map[entityColumn]*declared
+	byName        map[string]*declared
+	featuresBound bool
+	// byFoldedName is byName in lower case, once that is needed.
+	byFoldedName map[string]*declared
+	allowed      map[*schema.Column]texts
+	conditions   []*condition
+	groups       []group
+	required     []*condition
 	// filled holds Model.Tables.
 	filled map[*schema.Table]bool
 	// sourceErr is a failure to read existing rows, which is not a fault in the input.
@@ -49,6 +53,7 @@ func newBinder(s *spec, opts Options) *binder {
 		names:    names{featured: map[*entity]bool{}},
 		byColumn: make(map[entityColumn]*declared, len(s.features)),
 		byName:   make(map[string]*declared, len(s.features)),
+		allowed:  map[*schema.Column]texts{},
 		filled:   map[*schema.Table]bool{},
 	}
 }
@@ -90,6 +95,7 @@ func (b *binder) bindToSchema(ctx context.Context) {
 // bindStatements binds what the file says about values, with or without a schema.
 func (b *binder) bindStatements(ctx context.Context) {
 	b.bindFeatures(ctx)
+	b.featuresBound = true
 	b.bindConstraints()
 	b.bindGroups()
 	b.bindRequired()
@@ -104,19 +110,21 @@ func (b *binder) buildTrees() {
 	}
 	for _, t := range named {
 		b.model.Trees = append(b.model.Trees, carrier.complete(t.growingTree))
-		t.addRemainders(b.model.Strength)
 	}
 	if b.spec.infer || b.spec.local {
 		inferrer := b.newTreeInferrer(named)
 		for _, cycle := range schema.Order(b.model.Tables) {
 			for _, table := range cycle {
-				if b.selected(table) {
+				if b.selected(table) && len(b.list) == 0 {
 					b.model.Trees = append(b.model.Trees, carrier.complete(inferrer.tree(table)))
 				}
 			}
 		}
 	}
 	for _, table := range b.model.Tables {
+		if len(b.list) > 0 {
+			return
+		}
 		t := tableTree(table)
 		t.filler = true
 		b.model.Fillers[table] = carrier.complete(t)

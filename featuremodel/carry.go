@@ -25,9 +25,13 @@ type anchor struct {
 	node int
 }
 
+// add anchors a rule where a tree must have a node for it to apply. Without a total, which may bring
+// children along, that is any childless node: so a parent of many tables is not tried for all their rules.
 func (c *carrier) add(r *rule) {
 	for i, n := range r.pattern.Nodes {
-		c.anchors[n.Table] = append(c.anchors[n.Table], anchor{r, i})
+		if len(r.totals) > 0 || i == r.pattern.childless()[0] {
+			c.anchors[n.Table] = append(c.anchors[n.Table], anchor{r, i})
+		}
 	}
 }
 
@@ -110,11 +114,12 @@ func (e *embedding) folded(pattern *Tree, nodes []int) bool {
 
 // neighbour returns the node that a pattern's edge leads to from node n, or unborn.
 func (e *embedding) neighbour(n int, key *schema.ForeignKey, up bool) int {
-	if i, ok := e.parentEdge[nodeKey{n, key}]; ok && up {
-		return e.Edges[i].Parent
+	along := e.childAlong
+	if up {
+		along = e.parentAlong
 	}
-	if i := slices.IndexFunc(e.Edges, func(edge Edge) bool { return edge.Parent == n && edge.Key == key }); i >= 0 && !up {
-		return e.Edges[i].Child
+	if next, ok := along[nodeKey{n, key}]; ok {
+		return next
 	}
 	return unborn
 }

@@ -43,47 +43,59 @@ func (s *scope) matchTypes(e *expr.Expr) {
 }
 
 func (s *scope) comparand(column subject, op expr.Op, v expr.Value) (expr.Value, bool) {
-	t, written := column.column.Type, s.at(v.String())
+	t, text := column.column.Type, v.String()
 	switch {
 	case textual(t) && v.Kind != expr.Text && isOrdering(op):
-		s.fault(written.pos, "%s holds text, so it cannot be compared with %s by size", column.name, written.text)
+		s.fault(s.at(text).pos, "%s holds text, so it cannot be compared with %s by size", column.name, text)
 		return v, false
 	case textual(t):
-		if allowed := s.allowedTexts(column); isEquality(op) && allowed != nil && !slices.Contains(allowed, written.text) {
-			s.noSuchValue(column.name, written, allowed)
+		if allowed := s.allowedTexts(column); isEquality(op) && len(allowed.list) > 0 && !allowed.has[text] {
+			s.noSuchValue(column.name, s.at(text), allowed.list)
 			return v, false
 		}
-		return expr.TextValue(written.text), true
+		return expr.TextValue(text), true
 	case numeric(t) && v.Kind == expr.Bool:
 		return expr.IntValue(v.N), true
 	case numeric(t) && v.Kind == expr.Text:
-		if n, ok := expr.ParseNumber(v.S); ok {
+		if n, ok := expr.ParseNumber(text); ok {
 			return n, true
 		}
-		return s.parse(column, written)
+		return s.parse(column, s.at(text))
 	case t.Family == expr.BoolType && v.Kind != expr.Bool,
 		(temporal(t) || t.Family == expr.UUIDType) && v.Kind == expr.Text:
-		return s.parse(column, written)
-	case temporal(t) && (v.Kind == expr.Int || v.Kind == expr.Decimal):
-		s.fault(written.pos, "%s is %s, so it cannot be compared with a number", column.name, t.Name)
+		return s.parse(column, s.at(text))
+	case temporal(t) && v.IsNumber():
+		s.fault(s.at(text).pos, "%s is %s, so it cannot be compared with a number", column.name, t.Name)
 		return v, false
 	}
 	return v, true
 }
 
-// allowedTexts returns all that a text column can hold, or nil if that is no short list.
-func (s *scope) allowedTexts(column subject) []string {
-	if s.opts.Schema != nil {
-		if domain := finiteDomain(column.entity.table, column.column).values; domain != nil {
-			return mapped(domain, expr.Value.String)
-		}
-		return nil
+// texts is a list that is quick to search.
+type texts struct {
+	list []string
+	has  map[string]bool
+}
+
+// allowedTexts returns all that a text column can hold, or nothing if that is no list.
+func (b *binder) allowedTexts(column subject) texts {
+	if known, ok := b.allowed[column.column]; ok {
+		return known
 	}
-	d := s.byColumn[entityColumn{column.entity, column.column}]
-	if d == nil || !s.spec.strict || slices.ContainsFunc(d.Values, func(v Value) bool { return !v.Exact }) {
-		return nil
+	allowed := texts{has: map[string]bool{}}
+	switch d := b.byColumn[entityColumn{column.entity, column.column}]; {
+	case b.opts.Schema != nil:
+		allowed.list = mapped(finiteDomain(column.entity.table, column.column).values, expr.Value.String)
+	case d == nil:
+		return allowed // a class of the feature itself is being bound
+	case b.spec.strict && !slices.ContainsFunc(d.Values, func(v Value) bool { return !v.Exact }):
+		allowed.list = d.labels()
 	}
-	return d.labels()
+	for _, text := range allowed.list {
+		allowed.has[text] = true
+	}
+	b.allowed[column.column] = allowed
+	return allowed
 }
 
 func qualified(e *entity, name string) string {

@@ -19,6 +19,8 @@ type condition struct {
 func (b *binder) bindConstraints() {
 	for _, c := range b.spec.constraints {
 		switch {
+		case b.dropped > 0:
+			return
 		case c.Expr != nil:
 			if bound := b.bindCondition(c.Expr, word{c.Text, c.Pos}, nil); bound != nil {
 				b.conditions = append(b.conditions, bound)
@@ -221,6 +223,12 @@ func (s *scope) scenarioTest(e *expr.Expr) *expr.Expr {
 	d := s.byName[e.Args[0].Ref.Name]
 	if d == nil || d.Kind != ScenarioFeature {
 		return nil
+	}
+	if !s.featuresBound {
+		// Scenarios built from scenarios could double in size with each one.
+		s.fault(s.at(d.Name).pos, "only a constraint can test the scenario %s", d.Name).Hint("write out its condition here")
+		s.failed = true
+		return e
 	}
 	var cases []*expr.Expr
 	for _, arg := range e.Args[1:] {

@@ -15,7 +15,7 @@ const maxFaults = 100
 // faults collects what is wrong with the input, so that all of it is reported at once.
 type faults struct {
 	list    []*diag.Error
-	dropped int
+	dropped int // beyond maxFaults; a reader may stop once there are any
 }
 
 // recorded is a fault that is already in the report.
@@ -50,12 +50,10 @@ func (f *faults) adopt(pos diag.Pos, err error) recorded {
 }
 
 func (f *faults) record(e *diag.Error) recorded {
-	switch {
-	case slices.ContainsFunc(f.list, func(o *diag.Error) bool { return o.Pos == e.Pos && o.Message == e.Message }):
-	case len(f.list) < maxFaults:
-		f.list = append(f.list, e)
-	default:
+	if len(f.list) == maxFaults {
 		f.dropped++
+	} else if !slices.ContainsFunc(f.list, func(o *diag.Error) bool { return o.Pos == e.Pos && o.Message == e.Message }) {
+		f.list = append(f.list, e)
 	}
 	return recorded{e}
 }
@@ -70,7 +68,7 @@ func (f *faults) err() error {
 		all = append(all, e)
 	}
 	if f.dropped > 0 {
-		all = append(all, diag.Errorf(diag.Pos{}, "and %d more faults", f.dropped))
+		all = append(all, diag.Errorf(diag.Pos{}, "there are more faults than these %d", maxFaults))
 	}
 	return errors.Join(all...)
 }

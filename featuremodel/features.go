@@ -82,7 +82,7 @@ func (b *binder) featureTable(f *featureSpec) (*entity, word) {
 	if f.table.text != "" {
 		return b.entity(f.table), f.name
 	}
-	if e := b.lookupEntity(f.name.text); e != nil && f.auto {
+	if f.auto && b.lookupEntity(f.name.text) != nil {
 		return b.entity(f.name), word{}
 	}
 	table, name, ok := b.split(f.name)

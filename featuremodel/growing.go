@@ -11,8 +11,9 @@ import (
 type growingTree struct {
 	*Tree
 	filler bool
-	parentEdge map[nodeKey]int
-	featureAt  map[nodeColumn]int
+	// parentAlong and childAlong are the nodes at the other end of a node's edges.
+	parentAlong, childAlong map[nodeKey]int
+	featureAt               map[nodeColumn]int
 }
 
 type nodeKey struct {
@@ -26,7 +27,7 @@ type nodeColumn struct {
 }
 
 func newGrowingTree(name string) *growingTree {
-	return &growingTree{Tree: &Tree{Name: name}, parentEdge: map[nodeKey]int{}, featureAt: map[nodeColumn]int{}}
+	return &growingTree{Tree: &Tree{Name: name}, parentAlong: map[nodeKey]int{}, childAlong: map[nodeKey]int{}, featureAt: map[nodeColumn]int{}}
 }
 
 // tableTree returns a tree of one table.
@@ -37,7 +38,7 @@ func tableTree(table *schema.Table) *growingTree {
 }
 
 func (t *growingTree) addEdge(child, parent int, key *schema.ForeignKey) {
-	t.parentEdge[nodeKey{child, key}] = len(t.Edges)
+	t.parentAlong[nodeKey{child, key}], t.childAlong[nodeKey{parent, key}] = parent, child
 	t.Edges = append(t.Edges, Edge{Child: child, Parent: parent, Key: key})
 }
 

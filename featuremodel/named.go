@@ -2,8 +2,6 @@ package featuremodel
 
 import (
 	"slices"
-
-	"github.com/twdb/twdb/schema/expr"
 )
 
 // namedTree is a tree of entities that the file names.
@@ -179,34 +177,4 @@ func (b *binder) addFeature(t *namedTree, d *declared) int {
 		t.Features = append(t.Features, f)
 	}
 	return t.feature[d]
-}
-
-// addRemainders gives a set of their own to the features that a NULL reference or a count of 0
-// leaves, where they are too few for a tuple. Otherwise that value would be in no record.
-func (t *namedTree) addRemainders(strength int) {
-	for i, f := range t.Features {
-		for _, edge := range t.cutBy(f) {
-			beyond := t.Edges[edge].Across(f.Nodes[0])
-			left := slices.DeleteFunc(slices.Clone(t.interacting), func(other int) bool {
-				nodes, _ := t.Subtree([]int{i, other})
-				return slices.Contains(nodes, beyond)
-			})
-			if len(left) > 0 && len(left) < min(strength, len(t.interacting)) {
-				t.Sets = append(t.Sets, Set{Features: left, Strength: strength})
-			}
-		}
-	}
-}
-
-// cutBy returns the edges that one of the feature's values leaves without their other end.
-func (t *namedTree) cutBy(f *Feature) (edges []int) {
-	if f.Kind == CountFeature && f.ClassifyCount(0) != f.Other() {
-		return []int{f.Edge}
-	}
-	for i, e := range t.Edges {
-		if f.Kind == ColumnFeature && e.Child == f.Nodes[0] && slices.Contains(e.Key.Columns, f.Column) && f.holding(expr.Value{}) != f.Other() {
-			edges = append(edges, i)
-		}
-	}
-	return edges
 }

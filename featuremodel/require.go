@@ -27,20 +27,24 @@ func (b *binder) lookupFeature(name string) *declared {
 	if d := b.byName[name]; d != nil {
 		return d
 	}
-	if i := slices.IndexFunc(b.features, func(d *declared) bool { return strings.EqualFold(d.Name, name) }); i >= 0 {
-		return b.features[i]
+	if b.byFoldedName == nil {
+		b.byFoldedName = map[string]*declared{}
+		for _, d := range slices.Backward(b.features) {
+			b.byFoldedName[strings.ToLower(d.Name)] = d
+		}
 	}
-	return nil
+	return b.byFoldedName[strings.ToLower(name)]
 }
 
 func (b *binder) bindGroups() {
 	for _, g := range b.spec.groups {
 		bound := group{pos: g.pos, strength: cmp.Or(g.strength, b.model.Strength)}
+		member := map[*declared]bool{}
 		for _, name := range g.features {
-			if d := b.lookupFeature(name.text); d != nil {
-				bound.features = appendNew(bound.features, d)
-			} else {
+			if d := b.lookupFeature(name.text); d == nil {
 				b.unknown(name, b.featureNames, "%s is not one of the features", name.text)
+			} else if !member[d] {
+				member[d], bound.features = true, append(bound.features, d)
 			}
 		}
 		b.groups = append(b.groups, bound)

@@ -64,6 +64,10 @@ func (r *router) cost(l link) int64 {
 	return cost
 }
 
+// byDegree orders entities by their number of links. A search that starts from the one with fewer
+// need not look at all the children of a much-used parent.
+func (r *router) byDegree(a, b *entity) int { return len(r.touching[a]) - len(r.touching[b]) }
+
 func (r *router) total(route []link) (cost int64) {
 	for _, l := range route {
 		cost += r.cost(l)
@@ -229,12 +233,16 @@ func (r *router) improve(f *forest, root *entity, usable func(*entity) bool) {
 func (r *router) bridge(f *forest, run stretch, usable func(*entity) bool) []link {
 	s := r.newSearch(usable)
 	s.retraced = run.links
+	from, to := run.from, run.to
+	if r.byDegree(to, from) < 0 {
+		from, to = to, from
+	}
 	near := map[*entity]bool{}
-	for _, e := range f.tree(run.to).nodes {
+	for _, e := range f.tree(from).nodes {
 		near[e] = true
 		s.start(e)
 	}
-	_, route := s.next(func(e *entity) bool { return !near[e] && (e == run.from || len(f.touching[e]) > 0) })
+	_, route := s.next(func(e *entity) bool { return !near[e] && (e == to || len(f.touching[e]) > 0) })
 	return route
 }
 

@@ -66,7 +66,7 @@ func staysNull(name string, node int, key *schema.ForeignKey, why string) *Const
 // otherwise by their own shortest routes.
 func (b *binder) patternOf(r *router, named []*namedTree, source word, entities []*entity) *namedTree {
 	f := newForest()
-	f.want(source.pos, entities...)
+	f.want(source.pos, slices.SortedStableFunc(slices.Values(entities), r.byDegree)...)
 	for _, t := range named {
 		if !slices.ContainsFunc(f.order, func(e *entity) bool { _, ok := t.node[e.id]; return !ok }) {
 			nodes, edges := t.Span(mapped(f.order, func(e *entity) int { return t.node[e.id] }))
@@ -84,14 +84,17 @@ func (b *binder) patternOf(r *router, named []*namedTree, source word, entities 
 // guardSiblings marks the keys between the pattern's childless nodes, along which a new row would
 // be joined to rows of other records.
 func (b *binder) guardSiblings(pattern *Tree) {
-	var lowest []int
-	for n := range pattern.Nodes {
-		if !slices.ContainsFunc(pattern.Edges, func(e Edge) bool { return e.Parent == n }) {
-			lowest = append(lowest, n)
-		}
-	}
-	_, edges := pattern.Span(lowest)
+	_, edges := pattern.Span(pattern.childless())
 	for _, i := range edges {
 		b.model.Guarded[pattern.Edges[i].Key] = true
 	}
+}
+
+func (t *Tree) childless() (nodes []int) {
+	for n := range t.Nodes {
+		if !slices.ContainsFunc(t.Edges, func(e Edge) bool { return e.Parent == n }) {
+			nodes = append(nodes, n)
+		}
+	}
+	return nodes
 }

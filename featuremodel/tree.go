@@ -83,7 +83,11 @@ func (t *Tree) Classify(f int, rows [][]expr.Value) int {
 // holding returns the first value of a column's feature that the literal may be, or Other. A class
 // that also reads other columns is taken to hold it.
 func (f *Feature) holding(literal expr.Value) int {
-	for i, v := range f.Values {
+	for i := range f.Values {
+		v := &f.Values[i]
+		if v.Exact && v.Literal.Kind == literal.Kind && literal.Kind != expr.Decimal && v.Literal != literal {
+			continue
+		}
 		when := v.When.Rewrite(func(e *expr.Expr) *expr.Expr {
 			switch {
 			case e.Op != expr.Column:
