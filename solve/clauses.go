@@ -61,14 +61,20 @@ func (enc *encoder) size(dim int) int {
 	return len(f.Values)
 }
 
-// except returns the member that a dimension has none of the values.
-func (enc *encoder) except(dim int, values ...int) member {
+// among returns the member that a dimension has one of the values.
+func (enc *encoder) among(dim int, values ...int) member {
 	m := member{dim, newValueSet(enc.size(dim))}
-	for v := range enc.size(dim) {
+	for _, v := range values {
 		m.values.add(v)
 	}
-	for _, v := range values {
-		m.values[v/64] &^= 1 << (v % 64)
+	return m
+}
+
+// except returns the member that a dimension has none of the values.
+func (enc *encoder) except(dim int, values ...int) member {
+	m := enc.among(dim, values...)
+	for v := range enc.size(dim) {
+		m.values[v/64] ^= 1 << (v % 64)
 	}
 	return m
 }

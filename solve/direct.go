@@ -50,7 +50,8 @@ func (enc *encoder) examine(rd *reading, c *search.Condition) {
 	}
 	rd.seen[c] = true
 	cells := c.Cells()
-	if len(cells) == 1 {
+	// Literals settle a whole condition by evaluation. Classes take a search, so only its atoms are tried.
+	if len(cells) == 1 && (enc.literal(cells[0]) || isLeaf(c)) {
 		if m, ok := enc.decide(c); ok {
 			rd.known[c], rd.tests = enc.clausesOf(m), append(rd.tests, m)
 			return
@@ -64,13 +65,18 @@ func (enc *encoder) examine(rd *reading, c *search.Condition) {
 		}
 	case form == search.Atom && len(cells) > 1 && enc.tabulable(cells):
 		rd.tabled = appendNew(rd.tabled, cells...)
-	case form != search.All && form != search.Any:
+	case isLeaf(c):
 		rd.hidden, rd.direct = appendNew(rd.hidden, cells...), false
 	default:
 		for _, p := range parts {
 			enc.examine(rd, p)
 		}
 	}
+}
+
+func isLeaf(c *search.Condition) bool {
+	form, _ := c.Parts()
+	return form != search.All && form != search.Any
 }
 
 // decide returns the values under which a condition on one cell holds, if each value settles it.
@@ -80,15 +86,17 @@ func (enc *encoder) decide(c *search.Condition) (member, bool) {
 	if !ok {
 		return member{}, false
 	}
-	f, m := enc.space.tree.Features[i], member{i, newValueSet(enc.size(i))}
+	f, m := enc.space.tree.Features[i], enc.among(i)
 	for v := range enc.size(i) {
 		var holds bool
 		if literal, exact := literalOf(f, v); exact {
 			enc.scratch[x.Row][x.Column] = literal
 			holds = c.Holds(enc.scratch)
-		} else if opposite := c.Opposite(); opposite == nil {
-			return m, false
-		} else if holds = enc.excludes(i, v, opposite); !holds && !enc.excludes(i, v, c) {
+		} else if form, _ := c.Parts(); nullOrNot(f) {
+			if holds = form == search.NotNull; form == search.Atom {
+				return m, false
+			}
+		} else if holds = enc.excludes(i, v, c.Opposite()); !holds && !enc.excludes(i, v, c) {
 			return m, false
 		}
 		if holds {
@@ -161,7 +169,7 @@ func simplify(clauses []clause) []clause {
 // combination of all but the last cell.
 func (enc *encoder) tabulate(c *search.Condition, cells []cell) (clauses []clause) {
 	x, i := cells[0], enc.owner[cells[0]]
-	last := member{i, newValueSet(enc.size(i))}
+	last := enc.among(i)
 	for v := range enc.size(i) {
 		enc.scratch[x.Row][x.Column] = enc.space.tree.Features[i].Values[v].Literal
 		if len(cells) > 1 {

@@ -16,8 +16,10 @@ const (
 	cleanSamples    = 80
 	// maxTuple is the greatest strength at which those tuples are tried.
 	maxTuple = 3
+	// longAxis is the most classes that an axis has before its values are forbidden in bulk.
+	longAxis = 8
 	// maxQuestions and maxUndecided bound the work on one group.
-	maxQuestions = 40000
+	maxQuestions = 200000
 	maxUndecided = 24
 )
 
@@ -132,8 +134,8 @@ type projection struct {
 	*encoder
 	rules []*rule
 	axes  []axis
-	// cores are the choices found to be impossible, and causes the sets of rules that made them so.
-	cores     [][]sat.Choice
+	// cores are the combinations found to be impossible, and causes the sets of rules that made them so.
+	cores     [][]member
 	causes    []*cause
 	questions int
 	undecided int
@@ -184,8 +186,10 @@ func (pj *projection) judge(choices []sat.Choice, rules []*rule) Verdict {
 // open returns the point of the choices, or nil where they are known to be impossible.
 func (pj *projection) open(choices []sat.Choice) point {
 	p := pj.layout.at(choices)
-	if p == nil || slices.ContainsFunc(pj.cores, func(core []sat.Choice) bool {
-		return !slices.ContainsFunc(core, func(c sat.Choice) bool { return int(p[c.Feature]) != c.Value })
+	if p == nil || slices.ContainsFunc(pj.cores, func(core []member) bool {
+		return !slices.ContainsFunc(core, func(m member) bool {
+			return p[m.dim] == sat.Any || int(p[m.dim]) >= pj.size(m.dim) || !m.values.has(int(p[m.dim]))
+		})
 	}) {
 		return nil
 	}
@@ -309,26 +313,46 @@ func (pj *projection) learn(j judge, choices []sat.Choice, verdict Verdict) {
 		pj.undecided++
 		found.rules = slices.DeleteFunc(slices.Clone(pj.rules), func(r *rule) bool { return r.kind == listedRule })
 	}
-	pj.cores = append(pj.cores, slices.Clone(choices))
 	i := slices.IndexFunc(pj.causes, func(c *cause) bool { return c.verdict == verdict && slices.Equal(c.rules, found.rules) })
 	if i < 0 {
 		i, pj.causes = len(pj.causes), append(pj.causes, found)
 	}
-	var c []sat.Lit
-	for _, choice := range choices {
-		a := pj.axes[slices.IndexFunc(pj.axes, func(a axis) bool { return a.dim == choice.Feature })]
-		class := a.classes[slices.IndexFunc(a.classes, func(class []int) bool { return class[0] == choice.Value })]
-		if len(class) == 1 {
-			c = append(c, pj.lit(isNot(a.dim, class[0])))
-			continue
-		}
-		c = append(c, pj.lits(clause{pj.except(a.dim, class...)})...)
-		if pj.layout.optional[a.dim] {
-			c = append(c, pj.lit(is(a.dim, pj.layout.tree.Features[a.dim].Absent())))
+	var core []member
+	var lits []sat.Lit
+	for k, values := range pj.widen(j, choices, found) {
+		dim := choices[k].Feature
+		core = append(core, pj.among(dim, values...))
+		if len(values) == 1 {
+			lits = append(lits, pj.lit(isNot(dim, values[0])))
+		} else if lits = append(lits, pj.lits(clause{pj.except(dim, values...)})...); pj.layout.optional[dim] {
+			lits = append(lits, pj.lit(is(dim, pj.layout.tree.Features[dim].Absent())))
 		}
 	}
+	pj.cores = append(pj.cores, core)
 	// A block may share its literal with the feature that cuts it off.
-	if !slices.ContainsFunc(c, func(l sat.Lit) bool { return slices.Contains(c, -l) }) {
-		pj.causes[i].clauses = append(pj.causes[i].clauses, c)
+	if !slices.ContainsFunc(lits, func(l sat.Lit) bool { return l < 0 && slices.Contains(lits, -l) }) {
+		pj.causes[i].clauses = append(pj.causes[i].clauses, lits)
 	}
+}
+
+// widen returns the values that each of some impossible choices stands for: its class, and on the
+// longest axis, if that is long, every class that the same rules forbid in its place.
+func (pj *projection) widen(j judge, choices []sat.Choice, found *cause) [][]int {
+	values, longest, classes := make([][]int, len(choices)), -1, [][]int(nil)
+	for k, c := range choices {
+		a := pj.axes[slices.IndexFunc(pj.axes, func(a axis) bool { return a.dim == c.Feature })]
+		values[k] = a.classes[slices.IndexFunc(a.classes, func(class []int) bool { return class[0] == c.Value })]
+		if len(a.classes) > max(len(classes), longAxis) && found.verdict == Invalid {
+			longest, classes = k, a.classes
+		}
+	}
+	if longest >= 0 {
+		choices, values[longest] = slices.Clone(choices), slices.Clone(values[longest])
+		for _, class := range classes {
+			if choices[longest].Value = class[0]; class[0] != values[longest][0] && j(choices, found.rules) == Invalid {
+				values[longest] = append(values[longest], class...)
+			}
+		}
+	}
+	return values
 }

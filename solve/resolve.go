@@ -56,22 +56,10 @@ func (r *resolver) resolve(tree *featuremodel.Tree) {
 	for i := range tree.Require {
 		r.checkRequired(i)
 	}
-	covered := make([]bool, len(tree.Features))
-	for _, set := range tree.Sets {
-		for _, f := range set.Features {
-			covered[f] = true
-		}
-	}
-	ruled := map[cell]bool{}
-	for _, rule := range r.space.rules() {
-		for _, x := range rule.cells {
-			ruled[x] = ruled[x] || rule.kind != listedRule
-		}
-	}
-	dead := make([][]int, len(tree.Features))
+	dead := r.deadValues()
 	for i, f := range tree.Features {
-		if covered[i] {
-			dead[i] = r.deadValues(i, f.Kind == featuremodel.ColumnFeature && !ruled[cellOf(f)] && (enumerated(f) || nullOrNot(f)))
+		if !f.Inferred {
+			r.refuse(i, dead[i])
 		}
 	}
 	if slices.ContainsFunc(tree.Constraints, func(c *featuremodel.Constraint) bool { return c.Clauses != nil }) {
@@ -159,31 +147,73 @@ func (r *resolver) checkRequired(i int) {
 	}
 }
 
-// deadValues returns the values of a feature that no record can hold, and refuses them unless they
-// are inferred. If free, no rule reads the feature's column.
-func (r *resolver) deadValues(feature int, free bool) (dead []int) {
+// deadValues returns, for each feature that is to be covered, the values that no record can hold.
+func (r *resolver) deadValues() [][]int {
+	tree := r.space.tree
+	covered, ruled := make([]bool, len(tree.Features)), map[cell]bool{}
+	for _, set := range tree.Sets {
+		for _, f := range set.Features {
+			covered[f] = true
+		}
+	}
+	for _, rule := range r.space.rules() {
+		for _, x := range rule.cells {
+			ruled[x] = ruled[x] || rule.kind != listedRule
+		}
+	}
+	dead := make([][]int, len(tree.Features))
+	var rounds [][]sat.Choice // the n-th values of all features
+	for i, f := range tree.Features {
+		if !covered[i] {
+			continue
+		}
+		dead[i] = slices.Collect(r.space.deadLiterals(i))
+		if f.Kind == featuremodel.ColumnFeature && !ruled[cellOf(f)] && (enumerated(f) || nullOrNot(f)) {
+			continue
+		}
+		for v := range f.Values {
+			if v == len(rounds) {
+				rounds = append(rounds, nil)
+			}
+			if !slices.Contains(dead[i], v) {
+				rounds[v] = append(rounds[v], sat.Choice{Feature: i, Value: v})
+			}
+		}
+	}
+	// One record shows many values to be alive, so they are asked for together and halved on failure.
+	var sift func([]sat.Choice)
+	sift = func(choices []sat.Choice) {
+		switch verdict := r.judge(choices, r.space.rules()); {
+		case verdict != Valid && len(choices) > 1:
+			sift(choices[:len(choices)/2])
+			sift(choices[len(choices)/2:])
+		case verdict == Invalid && len(choices) == 1:
+			dead[choices[0].Feature] = append(dead[choices[0].Feature], choices[0].Value)
+		}
+	}
+	for _, round := range rounds {
+		sift(round)
+	}
+	for _, values := range dead {
+		slices.Sort(values)
+	}
+	return dead
+}
+
+// maxReported is how many of one feature's dead values are explained.
+const maxReported = 5
+
+// refuse reports a listed feature's dead values.
+func (r *resolver) refuse(feature int, dead []int) {
 	f := r.space.tree.Features[feature]
-	literals := slices.Collect(r.space.deadLiterals(feature))
-	for v, value := range f.Values {
-		var rules []*rule
-		choices := []sat.Choice{{Feature: feature, Value: v}}
-		switch {
-		case slices.Contains(literals, v):
-		case free || r.judge(choices, r.space.rules()) != Invalid:
-			continue
-		case !f.Inferred:
-			rules, _ = r.blame(choices)
-		}
-		if dead = append(dead, v); f.Inferred {
-			continue
-		}
-		fault := diag.Errorf(cmp.Or(value.Pos, f.Pos), "no record can hold %s", r.space.tree.Describe(feature, v))
-		switch {
+	for _, v := range dead[:min(len(dead), maxReported)] {
+		fault := diag.Errorf(cmp.Or(f.Values[v].Pos, f.Pos), "no record can hold %s", r.space.tree.Describe(feature, v))
+		switch rules, _ := r.blame([]sat.Choice{{Feature: feature, Value: v}}); {
 		case len(rules) > 0:
 			fault.Message += ", because of"
 			listRules(fault, rules)
 			fault.Hint("remove the value, or loosen a rule")
-		case isNullValue(value) && f.Kind == featuremodel.ColumnFeature && f.Column.NotNull:
+		case f.Kind == featuremodel.ColumnFeature && isNullValue(f.Values[v]) && f.Column.NotNull:
 			fault.Hint("the column is NOT NULL (%s)", lineOf(f.Column.Pos))
 		case r.shadowed(f, v):
 			fault.Hint("a row holds the first value that it matches, and earlier values leave nothing for this one").Hint("remove it, or list it before them")
@@ -192,7 +222,9 @@ func (r *resolver) deadValues(feature int, free bool) (dead []int) {
 		}
 		r.faults = append(r.faults, fault)
 	}
-	return dead
+	if more := len(dead) - maxReported; more > 0 {
+		r.faults = append(r.faults, diag.Errorf(f.Pos, "no record can hold %d more of the values of %s, up to %s", more, f.Name, f.Label(dead[len(dead)-1])))
+	}
 }
 
 // shadowed reports whether a value could be held but for the earlier ones.

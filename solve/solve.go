@@ -119,7 +119,13 @@ func (w *work) addValues() {
 		case exact && w.solver.Free(cellOf(f)):
 			w.solver.Pin(cellOf(f), literal)
 		case !exact || w.solver.Value(cellOf(f)) != literal:
-			w.add(w.space.valueRule(i, int(value)))
+			r := w.space.valueRule(i, int(value))
+			for _, x := range r.cells {
+				if w.row[x.Row] >= 0 && w.solver.Value(x).Kind == expr.Default { // it could be anything
+					w.solver.Propose(x, w.solver.Sample(x))
+				}
+			}
+			w.add(r)
 		}
 	}
 }

@@ -45,6 +45,16 @@ func TestSolveMovesFewProposalsAndVariesThem(t *testing.T) {
 	}
 }
 
+func TestADefaultCountsAsItsValue(t *testing.T) {
+	f := filler(t, "a int DEFAULT 7, b int DEFAULT 3, c int : c > a AND b > 5")
+	draft := f.propose(0, 0, 1)
+	row := &draft.Rows[0]
+	row.Values[0], row.Values[1], row.Fixed[0] = expr.Value{Kind: expr.Default}, expr.Value{Kind: expr.Default}, true
+	if v := row.Values; f.Solve(draft, 1) != solve.Valid || v[0].Kind != expr.Default || v[1].N <= 5 || v[2].N <= 7 {
+		t.Errorf("got %v", v)
+	}
+}
+
 func TestAFailedSolveChangesNothing(t *testing.T) {
 	f := filler(t, "a int, b int, c int : a > 100 AND b < c AND c < 5")
 	draft := f.propose(1, 9, 2)
@@ -138,6 +148,17 @@ constraints:
 	}
 	if formula.Aux != 0 || formula.Domains[0].Hidden != 0 || !slices.Equal(sizes, []int{1, 3, 50}) {
 		t.Errorf("%d auxiliary variables, domains %v, clauses by rule %v", formula.Aux, formula.Domains, sizes)
+	}
+}
+
+func TestALongListIsForbiddenInBulk(t *testing.T) {
+	f := newFixture(t, load(t, expr.Portable, "", `features: {x: [{each: 1..2000}], y: [{min: 1, max: 1000}], c: [red, blue]}
+constraints: [c = 'red' => x < y]`).Trees[0], expr.Portable)
+	formula := f.Formula()
+	oracle := sat.NewSolver(formula)
+	if !oracle.Valid(f.configuration("x=999", "c=red").Tuple()) || oracle.Valid(f.configuration("x=1000", "c=red").Tuple()) ||
+		len(formula.Rules) != 1 || len(formula.Rules[0].Clauses) != 1 {
+		t.Errorf("got %d rules", len(formula.Rules))
 	}
 }
 

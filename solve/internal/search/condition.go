@@ -141,14 +141,8 @@ func (c *Condition) Parts() (Form, []*Condition) {
 	return c.form, c.parts
 }
 
-// Opposite returns the condition that holds where c does not. It is nil for the definition of
-// a generated column, and for a condition that is only its parts.
-func (c *Condition) Opposite() *Condition {
-	if c.defines != nil || c.expr == nil {
-		return nil
-	}
-	return c.scope.wants(c.expr, anything&^c.want)
-}
+// Opposite returns the condition that holds where c, a NULL test or an atom from New, does not.
+func (c *Condition) Opposite() *Condition { return c.scope.wants(c.expr, anything&^c.want) }
 
 func (c *Condition) reads(x Cell) bool { return slices.Contains(c.cells, x) }
 

@@ -50,7 +50,7 @@ func (s *Solver) sampleWithin(t *expr.Type, attempt int) expr.Value {
 		text = s.word(letters, t)
 	default:
 		if t.Name != "inet" && t.Name != "cidr" {
-			return expr.Value{Kind: expr.Unknown} // only the caller has values of such a type
+			return expr.Value{Kind: expr.Default} // only the caller has values of such a type
 		}
 		text = fmt.Sprintf("10.%d.%d.%d/32", s.Intn(256), s.Intn(256), s.Intn(256))
 	}

@@ -66,6 +66,7 @@ type Solver struct {
 	status     []status
 	conditions []*Condition
 	trail      []change
+	defaults   []change // the cells that came as Default, with what that stands for
 	memo       memo
 
 	group    []*Condition // those being solved
@@ -134,9 +135,6 @@ func (s *Solver) Sample(x Cell) expr.Value { return s.sample(s.typeOf(x)) }
 // Intn returns a seeded number below n.
 func (s *Solver) Intn(n int) int { return int(s.next() % uint64(n)) }
 
-// Restore puts every value back as it was supplied.
-func (s *Solver) Restore() { s.undo(0) }
-
 func (s *Solver) next() uint64 {
 	s.random = mix(s.random, 1)
 	return s.random
@@ -185,23 +183,32 @@ func (s *Solver) Solve(cautious bool) Verdict {
 		}
 	}
 	if verdict != Valid {
-		s.Restore()
+		s.undo(0)
+		return verdict
 	}
-	return verdict
+	for _, d := range s.defaults {
+		if s.Value(d.cell) == d.value {
+			s.write(d.cell, expr.Value{Kind: expr.Default})
+		}
+	}
+	return Valid
 }
 
-// prepare fills NOT NULL columns and computes generated ones.
+// prepare fills NOT NULL columns, puts constant defaults in place of Default, and computes
+// generated columns.
 func (s *Solver) prepare() bool {
+	s.defaults = s.defaults[:0]
 	for row, values := range s.rows {
 		for i, st := range s.status[s.first[row]:][:len(values)] {
-			if st&notNull == 0 || !values[i].IsNull() {
-				continue
-			}
-			x := Cell{row, i}
-			if st&held != 0 {
+			switch x := (Cell{row, i}); {
+			case values[i].Kind == expr.Default && len(s.conditions) > 0:
+				s.takeDefault(x)
+			case st&notNull == 0 || !values[i].IsNull():
+			case st&held != 0:
 				return false
+			default:
+				s.set(x, s.Sample(x), 0)
 			}
-			s.set(x, s.Sample(x), 0)
 		}
 	}
 	for _, c := range s.conditions {
@@ -214,6 +221,19 @@ func (s *Solver) prepare() bool {
 		}
 	}
 	return true
+}
+
+func (s *Solver) takeDefault(x Cell) {
+	column := s.tables[x.Row].Columns[x.Column]
+	if column.Default == nil || column.AutoIncrement {
+		return
+	}
+	if v, err := (&expr.Env{Dialect: s.Dialect}).Eval(column.Default); err == nil && !unknown(v) {
+		if v, ok := s.store(column.Type, v); ok {
+			s.set(x, v, 0)
+			s.defaults = append(s.defaults, change{cell: x, value: v})
+		}
+	}
 }
 
 // attempt solves apart each group of conditions that free cells tie together.
