@@ -207,10 +207,24 @@ func TestSeeds(t *testing.T) {
 			t.Errorf("%s: the seeds are %s, incomplete: %t", d, got, table.SeedsIncomplete)
 		}
 	}
+	rowids := mustRead(t, expr.SQLite, `CREATE TABLE t (id integer PRIMARY KEY, s UNIQUE); INSERT INTO t (s) VALUES ('a'), ('b');
+		DELETE FROM t WHERE s = 'b'; INSERT OR IGNORE INTO t (s) VALUES ('a'), ('c')`).Tables[0].Seeds
+	if got := fmt.Sprint(rowids); got != "[[1 a] [2 c]]" {
+		t.Errorf("SQLite uses a rowid again, but the seeds are %s", got)
+	}
 	s := mustRead(t, expr.Postgres, `CREATE TABLE a (n int); CREATE TABLE b (n int); CREATE TABLE c (n int);
 		INSERT INTO b SELECT DISTINCT n FROM a; INSERT INTO c SELECT generate_series(1, 3)`)
 	if s.Table("b").SeedsIncomplete || !s.Table("c").SeedsIncomplete {
 		t.Error("a query adds no rows only where the tables that it reads are empty")
+	}
+}
+
+func TestOddBytesBetweenTokens(t *testing.T) {
+	for _, d := range []expr.Dialect{expr.SQLite, expr.MySQL, expr.Postgres} {
+		c := mustRead(t, d, "CREATE\u00a0TABLE t ( -- caf\xe9\n\u00a0a\u00a0text DEFAULT 'x\u00a0y');\ufeff").Table("t").Column("a")
+		if c == nil || c.Type.Family != expr.TextType || c.Default.Value.S != "x\u00a0y" {
+			t.Errorf("%s: the column is %+v", d, c)
+		}
 	}
 }
 

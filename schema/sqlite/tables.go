@@ -44,7 +44,7 @@ func (r *reader) createTable(n *ast.CreateTableStmt) bool {
 	hasRowid := !slices.ContainsFunc(n.Options, func(o *ast.TableOption) bool { return o.Without })
 	if key != nil && len(key.Parts) == 1 && hasRowid {
 		if c := t.Column(key.Parts[0].Expr.Ref.Name); c != nil && c.Type.Name == "integer" {
-			c.Counter = &build.Counter{Next: 1, Step: 1}
+			c.Counter = &build.Counter{Next: 1, Step: 1, Rowid: !r.Current.Tokens.HasAny("autoincrement")}
 		}
 	}
 	return true

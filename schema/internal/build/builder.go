@@ -192,11 +192,7 @@ func (b *Builder) Need(n Name) *Table {
 	case slices.Contains(bookkeepingNames, strings.ToLower(n.Name)) || strings.HasPrefix(n.Name, "pg_"):
 		b.stray = b.Current
 	default:
-		err := b.Fail("there is no table %s at this point in the schema", n)
-		b.suggestTable(err, n)
-		if len(err.Hints) == 0 && len(b.errs) == 1 {
-			_ = err.Hint("if something other than these SQL files creates it, migrate a database first and use --db without --schema")
-		}
+		b.suggestTable(b.Fail("there is no table %s at this point in the schema", n), n)
 	}
 	return t
 }
@@ -209,7 +205,9 @@ func (b *Builder) suggestTable(err *diag.Error, n Name) {
 	for _, t := range b.Tables() {
 		names = append(names, t.Name.String())
 	}
-	_ = err.Suggest(n.String(), names)
+	if len(err.Suggest(n.String(), names).Hints) == 0 && len(b.errs) == 1 {
+		_ = err.Hint("if something other than this SQL creates it, migrate a database first and use --db without --schema")
+	}
 }
 
 // SetOther records whether the name is that of a view, a virtual table or some other relation

@@ -176,19 +176,26 @@ func (t *Table) InsertValues(columns []*Column, rows [][]expr.Value, conflict Co
 		for i, v := range values {
 			row[columns[i].Index] = v
 		}
+		var counter, before *Counter
 		for i, c := range t.Columns {
+			if c.Counter != nil && c.Counter.Rowid {
+				counter, before = c.Counter, new(*c.Counter)
+			}
 			row[i] = t.store(c, row[i])
 		}
-		t.add(row, conflict)
+		if !t.add(row, conflict) && counter != nil {
+			*counter = *before
+		}
 	}
 	t.incomplete = t.incomplete || t.b.Tentative
 	t.fire(func(trigger *Trigger) bool { return trigger.OnInsert })
 }
 
-func (t *Table) add(row schema.Row, conflict Conflict) {
+// add reports whether the row went in.
+func (t *Table) add(row schema.Row, conflict Conflict) bool {
 	if conflict == Abort && t.byKey == nil {
 		t.rows = append(t.rows, row)
-		return
+		return true
 	}
 	if t.byKey == nil {
 		t.byKey = map[keyValue]int{}
@@ -203,11 +210,12 @@ func (t *Table) add(row schema.Row, conflict Conflict) {
 				t.index(i)
 			}
 			t.incomplete = t.incomplete || conflict == Merge
-			return
+			return conflict == Replace
 		}
 	}
 	t.rows = append(t.rows, row)
 	t.index(len(t.rows) - 1)
+	return true
 }
 
 func (t *Table) index(i int) {
@@ -300,6 +308,14 @@ func (t *Table) Delete(where *expr.Expr) {
 		return
 	}
 	t.byKey = nil
+	for _, c := range t.Columns {
+		if c.Counter != nil && c.Counter.Rowid {
+			c.Counter.Next = 1
+			for _, row := range t.rows {
+				c.Counter.Next = max(c.Counter.Next, row[c.Index].N+1)
+			}
+		}
+	}
 	t.fire(func(trigger *Trigger) bool { return trigger.OnDelete })
 	for _, r := range t.incoming() {
 		r.child.incomplete = r.child.incomplete || r.OnDelete != schema.Restrict && len(r.child.rows) > 0

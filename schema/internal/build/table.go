@@ -58,6 +58,8 @@ type Column struct {
 type Counter struct {
 	SQL        string // its quoted name, if columns name it in their defaults
 	Next, Step int64
+	// Rowid is set for SQLite's rowid without AUTOINCREMENT, which goes on from the greatest that is left.
+	Rowid bool
 }
 
 // Domain is a type with rules of its own. Its expressions call the column "value".

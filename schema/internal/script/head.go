@@ -14,7 +14,7 @@ type Head struct {
 
 // objects lists the kinds of object, a longer name before one that it begins with.
 var objects = [][]string{
-	{"table"}, {"index"}, {"view"}, {"trigger"}, {"function"}, {"procedure"}, {"sequence"}, {"type"}, {"domain"},
+	{"table"}, {"tables"}, {"index"}, {"view"}, {"trigger"}, {"function"}, {"procedure"}, {"sequence"}, {"type"}, {"domain"},
 	{"schema"}, {"extension"}, {"rule"}, {"policy"}, {"aggregate"}, {"collation"}, {"operator"}, {"cast"},
 	{"statistics"}, {"conversion"}, {"routine"}, {"transform"}, {"language"}, {"materialized", "view"},
 	{"text", "search"}, {"event", "trigger"}, {"event"}, {"foreign", "table"}, {"foreign", "data"},
@@ -35,6 +35,9 @@ func (ts Tokens) Head() Head {
 		for _, words := range objects {
 			if ts[i:].Starts(words...) && !ts[i-1].Is("=", "@") {
 				head.Object, head.Modifiers = strings.Join(words, " "), ts[1:i]
+				if head.Object == "tables" { // MySQL's DROP TABLES
+					head.Object = "table"
+				}
 				head.Rest = ts.From(i+len(words)).Skip("concurrently").Skip("if", "exists").Skip("if", "not", "exists")
 				return head
 			}

@@ -101,14 +101,19 @@ func (l *lexer) next() Token {
 	return Token{Offset: len(l.text)}
 }
 
-// blank returns the length of the white space at the start of s. A byte-order mark counts, since
-// concatenating files leaves one in the middle.
+// oddSpaces count as white space: SQL pasted from a web page has no-break spaces, and joining files
+// leaves a byte-order mark in the middle.
+var oddSpaces = []string{"\u00a0", "\ufeff"}
+
+// blank returns the length of the white space character that s starts with, or 0.
 func blank(s string) int {
-	switch {
-	case s[0] == ' ' || '\t' <= s[0] && s[0] <= '\r':
+	if s[0] == ' ' || '\t' <= s[0] && s[0] <= '\r' {
 		return 1
-	case strings.HasPrefix(s, "\ufeff"):
-		return len("\ufeff")
+	}
+	for _, space := range oddSpaces {
+		if s[0] == space[0] && strings.HasPrefix(s, space) {
+			return len(space)
+		}
 	}
 	return 0
 }
@@ -139,7 +144,7 @@ func (l *lexer) scan(s string) (Kind, int) {
 		return dollarQuoted(s)
 	case isWordByte(c):
 		n := 1
-		for n < len(s) && isWordByte(s[n]) && (l.delimiter == "" || !strings.HasPrefix(s[n:], l.delimiter)) {
+		for n < len(s) && isWordByte(s[n]) && (s[n] < 0x80 || blank(s[n:]) == 0) && (l.delimiter == "" || !strings.HasPrefix(s[n:], l.delimiter)) {
 			n++
 		}
 		return Word, n

@@ -2,6 +2,7 @@ package script
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -155,25 +156,26 @@ func (s *splitter) sql(first Token) (*Statement, error) {
 	if tokens := statement.Tokens; s.dialect == expr.Postgres && tokens.Starts("copy") && tokens.Has("from", "stdin") {
 		statement.CopyData = s.copyData()
 	}
-	return statement, statement.checkEncoding(s.dialect)
+	return statement, statement.clean(s.dialect)
 }
 
-// checkEncoding refuses what is not UTF-8, except in comments, where it is replaced, and in the
-// strings of MySQL's INSERTs, which is how mysqldump writes binary data.
-func (s *Statement) checkEncoding(d expr.Dialect) error {
-	if utf8.ValidString(s.Text) || d == expr.MySQL && s.Tokens.At(0).Is("insert", "replace") {
+// clean leaves only UTF-8 and plain spaces between the tokens, and keeps every offset. It refuses a
+// token that is not UTF-8, except in MySQL's INSERTs, which is how mysqldump writes binary data.
+func (s *Statement) clean(d expr.Dialect) error {
+	if utf8.ValidString(s.Text) && !slices.ContainsFunc(oddSpaces, func(space string) bool { return strings.Contains(s.Text, space) }) {
 		return nil
-	}
-	for _, t := range s.Tokens {
-		if !utf8.ValidString(t.Text) {
-			return diag.Errorf(s.PosAt(t.Offset), "the text here is not UTF-8").Hint("save the file as UTF-8")
-		}
 	}
 	text := []byte(s.Text)
 	for i, c := range s.Text {
-		if _, size := utf8.DecodeRuneInString(s.Text[i:]); c == utf8.RuneError && size == 1 {
-			text[i] = '?'
+		if _, size := utf8.DecodeRuneInString(s.Text[i:]); c >= utf8.RuneSelf && (size == 1 || blank(s.Text[i:]) > 0) {
+			copy(text[i:], "   "[:size])
 		}
+	}
+	for _, t := range s.Tokens {
+		if !utf8.ValidString(t.Text) && (d != expr.MySQL || !s.Tokens[0].Is("insert", "replace")) {
+			return diag.Errorf(s.PosAt(t.Offset), "the text here is not UTF-8").Hint("save the file as UTF-8")
+		}
+		copy(text[t.Offset:], t.Text)
 	}
 	s.Text = string(text)
 	return nil
