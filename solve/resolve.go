@@ -117,20 +117,22 @@ func (r *resolver) contradiction(rules []*rule) {
 	if len(rules) == 1 {
 		fault.Message = "no record can meet this rule"
 	}
-	if listRules(fault, rules); at.kind == constraintRule {
-		fault.Hint("loosen or remove one of them")
+	if fault = listing(fault, rules); at.kind == constraintRule {
+		fault = fault.Hint("loosen or remove one of them")
 	} else {
-		fault.Hint("leave the table out with --exclude %s", r.space.tree.Nodes[at.nodes[0]].Table.FullName())
+		fault = fault.Hint("leave the table out with --exclude %s", r.space.tree.Nodes[at.nodes[0]].Table.FullName())
 	}
 	if !slices.ContainsFunc(r.faults, func(err error) bool { return err.Error() == fault.Error() }) {
 		r.faults = append(r.faults, fault)
 	}
 }
 
-func listRules(fault *diag.Error, rules []*rule) {
+// listing returns the fault with a line for each rule.
+func listing(fault *diag.Error, rules []*rule) *diag.Error {
 	for _, rule := range rules {
-		fault.Hint("%s", rule)
+		fault = fault.Hint("%s", rule)
 	}
+	return fault
 }
 
 func (r *resolver) checkRequired(i int) {
@@ -138,10 +140,10 @@ func (r *resolver) checkRequired(i int) {
 	if rules, ok := r.blame(r.space.requiredChoices(i), r.space.requirements()[i]); ok {
 		fault := diag.Errorf(c.Pos, "no record can be the required one, %s", c.Text)
 		if len(rules) == 0 {
-			fault.Hint("its values exclude each other, or a column cannot hold its value")
+			fault = fault.Hint("its values exclude each other, or a column cannot hold its value")
 		} else {
 			fault.Message += ", because of"
-			listRules(fault, rules)
+			fault = listing(fault, rules)
 		}
 		r.faults = append(r.faults, fault)
 	}
@@ -211,14 +213,13 @@ func (r *resolver) refuse(feature int, dead []int) {
 		switch rules, _ := r.blame([]sat.Choice{{Feature: feature, Value: v}}); {
 		case len(rules) > 0:
 			fault.Message += ", because of"
-			listRules(fault, rules)
-			fault.Hint("remove the value, or loosen a rule")
+			fault = listing(fault, rules).Hint("remove the value, or loosen a rule")
 		case f.Kind == featuremodel.ColumnFeature && isNullValue(f.Values[v]) && f.Column.NotNull:
-			fault.Hint("the column is NOT NULL (%s)", lineOf(f.Column.Pos))
+			fault = fault.Hint("the column is NOT NULL (%s)", lineOf(f.Column.Pos))
 		case r.shadowed(f, v):
-			fault.Hint("a row holds the first value that it matches, and earlier values leave nothing for this one").Hint("remove it, or list it before them")
+			fault = fault.Hint("a row holds the first value that it matches, and earlier values leave nothing for this one").Hint("remove it, or list it before them")
 		default:
-			fault.Hint("no values of the columns' types meet it")
+			fault = fault.Hint("no values of the columns' types meet it")
 		}
 		r.faults = append(r.faults, fault)
 	}

@@ -93,9 +93,10 @@ func (s *Space) finish(r *rule) *rule {
 	r.cells = appendCells(appendCells(nil, r.generated), r.expr)
 	var totals []*expr.Expr
 	r.expr.Walk(func(n *expr.Expr) bool {
-		if n.Op == expr.Column {
+		switch n.Op {
+		case expr.Column:
 			r.nodes = appendNew(r.nodes, n.Ref.Node)
-		} else if n.Op == expr.Aggregate {
+		case expr.Aggregate:
 			totals = append(totals, n)
 		}
 		return n.Op != expr.Aggregate

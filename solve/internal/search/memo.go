@@ -47,7 +47,8 @@ func (s *Solver) holds(c *Condition) bool {
 		!slices.ContainsFunc(c.cells, func(x Cell) bool { return m.changed[s.first[x.Row]+x.Column] > entry.at }) {
 		return entry.holds
 	}
-	untold, holds := s.caution.untold, false
+	var holds bool
+	untold := s.caution.untold
 	if c.expr == nil {
 		holds = c.joins(s.holds)
 	} else {

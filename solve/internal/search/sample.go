@@ -15,9 +15,10 @@ func (s *Solver) sampleWithin(t *expr.Type, attempt int) expr.Value {
 	if ordered(t) {
 		g := gridOf(t, 2)
 		near := one
-		if g.kind == expr.Date || g.kind == expr.Timestamp {
+		switch g.kind {
+		case expr.Date, expr.Timestamp:
 			near = g.steps(19700*day, 1) // late in 2023
-		} else if g.kind == expr.Time {
+		case expr.Time:
 			near = g.steps(day, 2)
 		}
 		return g.value(s.scatter(g, linear.Between(g.bounds()), near, attempt))
