@@ -17,18 +17,20 @@ type binder struct {
 	opts  Options
 	model *Model
 	names
-	madeUp madeUpTable // where there is no schema
 
-	features      []*declared // in the order of the file, then the inferred ones
-	byColumn      map[entityColumn]*declared
-	byName        map[string]*declared
+	features   []*declared // in the order of the file, then the inferred ones
+	conditions []*condition
+	groups     []group
+	required   []*condition
+	// featuresBound is set once the file's features are all declared.
 	featuresBound bool
-	// byFoldedName is byName in lower case, once that is needed.
-	byFoldedName map[string]*declared
+
+	byColumn     map[entityColumn]*declared
+	byName       map[string]*declared
+	byFoldedName map[string]*declared // made on first use
 	allowed      map[*schema.Column]texts
-	conditions   []*condition
-	groups       []group
-	required     []*condition
+	// madeUp has, where there is no schema, the column that stands for each feature.
+	madeUp map[string]*schema.Column
 	// filled holds Model.Tables.
 	filled map[*schema.Table]bool
 	// sourceErr is a failure to read existing rows, which is not a fault in the input.

@@ -94,6 +94,7 @@ func TestFaultsWithSchema(t *testing.T) {
 		"relations: {r: {holds: total = price, distances: [1]}}":            "only distance is 0",
 		"scenarios: {s: {a: vip}, u: {b: s = 'a'}}":                         "only a constraint",
 		"{scenarios: {s: {a: vip}}, constraints: [s = 'b']}":                "s has no value 'b'",
+		"scenarios: {s: {a: total <}}":                                      "f.yaml:1:",
 		"groups: [{features: [orders.status]}]":                             "not one of the features",
 		"{features: {lines.quantity: [1]}, require: [{lines.quantity: 2}]}": "has no value '2'",
 

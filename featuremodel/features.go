@@ -47,7 +47,7 @@ func (b *binder) bindFeatures(ctx context.Context) {
 
 func (b *binder) bindTableFeature(ctx context.Context, f *featureSpec) {
 	if b.opts.Schema == nil {
-		if c := b.madeUp.columns[f.fullName()]; c != nil {
+		if c := b.madeUp[f.fullName()]; c != nil {
 			b.bindColumn(b.entities[0], c, f.name, f.values, false)
 		}
 		return
@@ -237,7 +237,9 @@ func (b *binder) bindScenario(f *featureSpec) {
 		d.on = appendNew(d.on, c.on...)
 		d.Values = append(d.Values, Value{Label: v.label, Pos: v.pos, When: c.Expr})
 	}
-	b.declare(d)
+	if len(d.Values) > 0 {
+		b.declare(d)
+	}
 }
 
 // appendNew appends those of items that list lacks.

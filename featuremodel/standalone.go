@@ -10,11 +10,6 @@ import (
 	"github.com/twdb/twdb/schema/expr"
 )
 
-// madeUpTable stands in for a schema where there is none: it has a column for each feature.
-type madeUpTable struct {
-	columns map[string]*schema.Column
-}
-
 // bindStandalone binds a model of configurations only.
 func (b *binder) bindStandalone(ctx context.Context) {
 	b.refuseSchemaKeys()
@@ -63,9 +58,10 @@ func (b *binder) refuseSchemaKeys() {
 	}
 }
 
+// makeUpTable stands in for a schema: it has a column for each feature.
 func (b *binder) makeUpTable() *schema.Table {
 	table := &schema.Table{Name: "configurations"}
-	b.madeUp.columns = make(map[string]*schema.Column, len(b.spec.features))
+	b.madeUp = make(map[string]*schema.Column, len(b.spec.features))
 	columns := make([]schema.Column, len(b.spec.features))
 	for i := range b.spec.features {
 		f, c := &b.spec.features[i], &columns[i]
@@ -77,8 +73,8 @@ func (b *binder) makeUpTable() *schema.Table {
 		if c.Type == nil {
 			c.Type = guessType(f.values)
 		}
-		if b.madeUp.columns[c.Name] == nil {
-			b.madeUp.columns[c.Name] = c
+		if b.madeUp[c.Name] == nil {
+			b.madeUp[c.Name] = c
 			table.Columns = append(table.Columns, c)
 		}
 	}
@@ -91,7 +87,7 @@ func (s *scope) madeUpColumn(ref expr.Ref) *schema.Column {
 		name = ref.Table + "." + name
 	}
 	table := s.entities[0].table
-	c := s.madeUp.columns[name]
+	c := s.madeUp[name]
 	if c == nil {
 		c = table.Column(name)
 	}
