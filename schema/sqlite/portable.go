@@ -79,7 +79,7 @@ func (p *portable) disguise(tokens script.Tokens) {
 	for i := 0; i < len(tokens); i++ {
 		rest := tokens[i:]
 		switch {
-		case tokens[i].Is(reserved...) && !tokens.At(i+1).Is("(") && !(tokens[i].Is("from") && tokens.At(i-1).Is("distinct")):
+		case tokens[i].Is(reserved...) && !tokens.At(i+1).Is("(") && !tokens.At(i-1).Is("distinct"):
 			p.replace(rest[:1], "`"+tokens[i].Text+"`")
 		case tokens.At(i - 1).Is("."):
 		case rest.Starts("=", ">") && rest[0].End() == rest[1].Offset:

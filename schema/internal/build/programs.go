@@ -86,9 +86,11 @@ func (b *Builder) reach(effects script.Effects, function *Routine) reach {
 		}
 	}
 	follow(function)
-	for i := 0; i < len(bodies); i++ {
-		r.inserts, r.changes = b.mentioned(r.inserts, bodies[i].Inserts), b.mentioned(r.changes, bodies[i].Changes)
-		for _, name := range bodies[i].Calls {
+	for len(bodies) > 0 {
+		body := bodies[0]
+		bodies = bodies[1:]
+		r.inserts, r.changes = b.mentioned(r.inserts, body.Inserts), b.mentioned(r.changes, body.Changes)
+		for _, name := range body.Calls {
 			follow(b.Routine(b.reader.Resolve(name)))
 		}
 	}

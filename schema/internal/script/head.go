@@ -77,8 +77,7 @@ type Effects struct {
 // Effects scans a body. It errs towards too many names, since those that mean nothing are dropped.
 func (ts Tokens) Effects() Effects {
 	var e Effects
-	for i := 0; i < len(ts); i++ {
-		t := ts[i]
+	for i, t := range ts {
 		if !t.IsName() || ts.At(i-1).Is(".") {
 			continue
 		}

@@ -60,6 +60,9 @@ func Whole(source schema.Source, d expr.Dialect) iter.Seq2[*Statement, error] {
 	}
 }
 
+// maxTokens bounds a statement, whose syntax tree takes a few hundred bytes a token.
+const maxTokens = 4_000_000
+
 type splitter struct {
 	lexer
 	pos       diag.Pos
@@ -145,6 +148,9 @@ func (s *splitter) sql(first Token) (*Statement, error) {
 		if t.Is(`\`) && s.dialect == expr.Postgres {
 			s.endWithCommand(statement, t)
 			break
+		}
+		if len(statement.Tokens) == maxTokens {
+			return nil, diag.Errorf(statement.Pos, "this statement is past the limit of %d tokens", maxTokens).Hint("split it into several")
 		}
 		end = t.End()
 		t.Offset -= start

@@ -66,9 +66,10 @@ func (ts Tokens) HasAny(words ...string) bool {
 // After returns the index past token i, and past its closing parenthesis if it opens one.
 func (ts Tokens) After(i int) int {
 	for depth := 0; i < len(ts); {
-		if ts[i].Text == "(" {
+		switch ts[i].Text {
+		case "(":
 			depth++
-		} else if ts[i].Text == ")" {
+		case ")":
 			depth--
 		}
 		if i++; depth <= 0 {
