@@ -19,6 +19,7 @@ import (
 // lab is a NATS server on a loopback port, with a folder for its store.
 type lab struct {
 	twdb, serverProgram string
+	chosen              []workload
 
 	folder, port string
 	server       *process

@@ -38,6 +38,12 @@ func main() {
 	l := &lab{}
 	flag.StringVar(&l.twdb, "twdb", "bin/twdb", "the program to measure")
 	flag.StringVar(&l.serverProgram, "server", "nats-server", "the NATS server's program")
+	flag.Func("model", `measure this model instead, as "FEATURES STRENGTH STRATEGY EFFORT"; repeatable`, func(text string) error {
+		var w workload
+		_, err := fmt.Sscan(text, &w.features, &w.strength, &w.strategy, &w.effort)
+		l.chosen = append(l.chosen, w)
+		return err
+	})
 	flag.Parse()
 	parts := map[string]func(*lab) error{"same": same, "speed": speed, "memory": memory}
 	names := flag.Args()
@@ -55,13 +61,20 @@ func main() {
 	}
 }
 
+func (l *lab) workloads(usual []workload) []workload {
+	if l.chosen != nil {
+		return l.chosen
+	}
+	return usual
+}
+
 // same compares each strategy's output on three workers with a local run's, through each mishap.
 func same(l *lab) error {
 	fmt.Println("| model | three workers | one killed midway | server killed and restarted midway |\n|---|---|---|---|")
 	differ := false
-	for _, w := range []workload{
+	for _, w := range l.workloads([]workload{
 		{16, 4, "divide", "fast"}, {30, 4, "column", "fast"}, {16, 4, "row", "fast"}, {16, 3, "anneal", "normal"}, {16, 3, "extremal", "normal"},
-	} {
+	}) {
 		local, err := l.generate(w, 0, disturbance{})
 		if err != nil {
 			return err
@@ -97,8 +110,8 @@ func killOne(workers []*process) error {
 
 // speed times one single-core worker against two, and shows the traffic that larger clusters would share.
 func speed(l *lab) error {
-	fmt.Println("| model | one worker | two workers | speed-up | coordinator's CPU | traffic |\n|---|---|---|---|---|---|")
-	for _, w := range []workload{{24, 3, "anneal", "best"}, {60, 4, "column", "fast"}} {
+	fmt.Println("| model | one worker | two workers | speed-up | CPU of the busier worker | of the coordinator | traffic |\n|---|---|---|---|---|---|---|")
+	for _, w := range l.workloads([]workload{{24, 3, "anneal", "best"}, {60, 4, "column", "fast"}}) {
 		one, err := l.generate(w, 1, disturbance{})
 		if err != nil {
 			return err
@@ -107,8 +120,8 @@ func speed(l *lab) error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %s | %.1f s | %.1f s | %.2f | %.1f s | %s |\n", w, one.elapsed.Seconds(), two.elapsed.Seconds(),
-			one.elapsed.Seconds()/two.elapsed.Seconds(), two.coordinator.cpu.Seconds(), two.traffic)
+		fmt.Printf("| %s | %.1f s | %.1f s | %.2f | %.1f s | %.1f s | %s |\n", w, one.elapsed.Seconds(), two.elapsed.Seconds(),
+			one.elapsed.Seconds()/two.elapsed.Seconds(), two.worker.cpu.Seconds(), two.coordinator.cpu.Seconds(), two.traffic)
 	}
 	return nil
 }
@@ -116,7 +129,7 @@ func speed(l *lab) error {
 // memory compares peak resident memory, less that of the same process on a model with few tuples.
 func memory(l *lab) error {
 	fmt.Println("| model | one process | largest of four workers | share | coordinator |\n|---|---|---|---|---|")
-	for _, w := range []workload{{60, 4, "column", "fast"}} {
+	for _, w := range l.workloads([]workload{{60, 4, "column", "fast"}}) {
 		small := w
 		small.features, small.strength = 12, 3
 		var runs [4]outcome
