@@ -169,7 +169,7 @@ func (r *reader) noteView(head script.Head) {
 	}
 	if head.Verb == "alter" {
 		r.SetOther(n, true)
-		r.Created(head.Object, n)
+		r.Created("view", n)
 	}
 }
 

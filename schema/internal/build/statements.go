@@ -21,6 +21,8 @@ func (b *Builder) object(kind string, parts script.Tokens) object {
 	switch kind {
 	case "procedure", "routine", "aggregate":
 		kind = "function"
+	case "materialized view":
+		kind = "view"
 	case "domain":
 		kind = "type"
 	case "schema", "extension":
