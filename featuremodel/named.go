@@ -167,10 +167,10 @@ func (b *binder) addFeature(t *namedTree, d *declared) int {
 		case CountFeature:
 			f.Nodes, f.Edge = []int{t.node[d.on[0].id]}, slices.Index(t.links, d.count)
 		case RelationFeature:
-			f.Nodes = outerNodes(f.Relation.Holds)
+			f.Nodes = OuterNodes(f.Relation.Holds)
 		default:
 			for _, v := range f.Values {
-				f.Nodes = appendNew(f.Nodes, outerNodes(v.When)...)
+				f.Nodes = appendNew(f.Nodes, OuterNodes(v.When)...)
 				b.guardTotals(t.Tree, v.When, word{v.Label, v.Pos})
 			}
 		}

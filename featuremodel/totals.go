@@ -78,8 +78,8 @@ func (s *scope) withParent(e *expr.Expr) *expr.Expr {
 // from the rows that e names outside its aggregates. Every aggregate of a bound tree has one.
 func (t *Tree) Over(e, aggregate *expr.Expr) (edge int) { return t.edgesDown(e, aggregate)[0] }
 
-// outerNodes returns the nodes that e names outside its aggregates.
-func outerNodes(e *expr.Expr) (nodes []int) {
+// OuterNodes returns the nodes that e names outside its aggregates.
+func OuterNodes(e *expr.Expr) (nodes []int) {
 	e.Walk(func(n *expr.Expr) bool {
 		if n.Op == expr.Column {
 			nodes = appendNew(nodes, n.Ref.Node)
@@ -91,7 +91,7 @@ func outerNodes(e *expr.Expr) (nodes []int) {
 
 // edgesDown returns the edges from parent to child on the way to the rows that an aggregate reads.
 func (t *Tree) edgesDown(e, aggregate *expr.Expr) (edges []int) {
-	outer := outerNodes(e)
+	outer := OuterNodes(e)
 	known, _ := t.Span(outer)
 	all, links := t.Span(append(mapped(aggregate.Refs(), func(r expr.Ref) int { return r.Node }), outer...))
 	for len(known) > 0 && len(known) < len(all) {
