@@ -151,9 +151,7 @@ func (r *run) auto(ctx context.Context) (*answer, error) {
 			}
 		}
 	}
-	p := r.start()
-	r.m.seedPerfectly(p)
-	grown, err := r.growColumns(ctx, p, limit)
+	grown, err := r.grow(ctx, limit)
 	switch {
 	case err != nil || designed == nil:
 		return grown, err
@@ -164,6 +162,24 @@ func (r *run) auto(ctx context.Context) (*answer, error) {
 	}
 	r.secondStart = grown.rows
 	return designed, nil
+}
+
+// grow builds an answer by columns, and is nil if that needs more than limit rows. Where features
+// exclude one another, the first of them take every row that gains anything and leave none for the
+// rest, so the rows grow with the features and not with their logarithm. It then goes by rows.
+func (r *run) grow(ctx context.Context, limit int) (*answer, error) {
+	p, runaway := r.start(), limit
+	if r.m.net.Constrained() && r.size.words < maxColumnBytes/8 {
+		runaway = len(r.m.Fixed) + int(3*r.size.rows*(1+math.Log(1+r.size.combinations)))
+	}
+	r.m.seedPerfectly(p)
+	if a, err := r.growColumns(ctx, p, min(limit, runaway)); a != nil || err != nil || limit <= runaway {
+		return a, err
+	}
+	if err := r.settleValidity(ctx); err != nil {
+		return nil, err
+	}
+	return r.growRows(ctx, r.start())
 }
 
 // symmetric looks, in each lane, for an array of the core with a symmetry, and returns an answer

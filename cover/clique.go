@@ -36,13 +36,13 @@ func (m *model) rareTuples(rows []sat.Configuration, random *rand.Rand, n int) [
 			words := len(s.tail)
 			once, twice = append(once[:0], make([]uint64, len(s.open))...), append(twice[:0], make([]uint64, len(s.open))...)
 			for _, d := range drafts {
-				for slot, w := slotOf(s.digits, d.Cells), 0; slot >= 0 && w < words; w++ {
+				for slot, w := slotOf(s.digits, d.cells), 0; slot >= 0 && w < words; w++ {
 					twice[slot*words+w] |= once[slot*words+w] & d.values[w]
 					once[slot*words+w] |= d.values[w]
 				}
 			}
 			for r, d := range drafts {
-				for slot, w := slotOf(s.digits, d.Cells), 0; slot >= 0 && w < words; w++ {
+				for slot, w := slotOf(s.digits, d.cells), 0; slot >= 0 && w < words; w++ {
 					for rare := s.open[slot*words+w] & d.values[w] &^ twice[slot*words+w]; rare != 0; rare &= rare - 1 {
 						place := seen[r]
 						if seen[r]++; place < quota {

@@ -50,14 +50,14 @@ func widen(ctx context.Context, b *books, p *packer, rows []*draft, column, batc
 	size := int(p.m.size[column])
 	uses := make([]int32, batch*size)
 	for _, d := range rows {
-		if d.Cells[column] == sat.Any {
+		if d.cells[column] == sat.Any {
 			blank = append(blank, d)
 		} else if commit {
 			b.rows = append(b.rows, d)
 		}
 	}
 	for rows := range batches(blank, batch) {
-		scores, err := b.round(ctx, roundJob{Score: rows, Column: column})
+		scores, err := b.round(ctx, roundJob{Score: b.list(rows), Column: column})
 		if err != nil {
 			return err
 		}
@@ -95,8 +95,8 @@ func batches(rows []*draft, n int) iter.Seq[[]*draft] {
 }
 
 // The work, in nanoseconds, from which a column's tuples are partitioned, and the least that is
-// worth a round of jobs.
-const partitionWork, roundWork = 2e7, 1e6
+// worth a round of jobs. Tests lower them.
+var partitionWork, roundWork = 2e7, 1e6
 
 // partitions divides evenly among one, two, three, four or six workers.
 const partitions = 12

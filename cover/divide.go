@@ -29,7 +29,7 @@ func (job *divideJob) run(ctx context.Context, m *model) (reply, error) {
 		}
 	}
 	for _, d := range p.rows {
-		result.Rows = append(result.Rows, d.Cells)
+		result.Rows = append(result.Rows, d.cells)
 	}
 	return result, nil
 }

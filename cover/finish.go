@@ -42,7 +42,7 @@ func (r *run) finish(ctx context.Context, rows []sat.Configuration) ([]sat.Confi
 	var refilled []sat.Configuration
 	for i, cells := range needed {
 		if cells != nil {
-			d := &draft{Cells: cells}
+			d := &draft{cells: cells}
 			if m.net.Constrained() {
 				d.witness = rows[i]
 			}
@@ -92,11 +92,11 @@ func (r *run) order(rows []sat.Configuration) []sat.Configuration {
 		}
 		if best.row != nil {
 			t.cover(best.row)
-			ordered = append(ordered, best.row.Cells)
+			ordered = append(ordered, best.row.cells)
 		}
 	}
 	for _, e := range queue {
-		ordered = append(ordered, e.row.Cells)
+		ordered = append(ordered, e.row.cells)
 	}
 	return ordered
 }

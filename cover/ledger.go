@@ -28,9 +28,9 @@ type roundJob struct {
 	Scope scope
 	// Cover are the rows that are new since the first Earlier ones.
 	Earlier int
-	Cover   []*draft
+	Cover   *draftList
 	// Score are rows for which to weigh each value of Column.
-	Score  []*draft
+	Score  *draftList
 	Column int
 	// List asks for all the open tuples, and Sample for about so many of them, picked by Seed.
 	List   bool
@@ -39,15 +39,9 @@ type roundJob struct {
 }
 
 func (job *roundJob) run(m *model, p *part) reply {
-	for _, rows := range [][]*draft{job.Cover, job.Score} {
-		for _, d := range rows {
-			if d.values == nil {
-				m.index(d)
-			}
-		}
-	}
+	cover, score := job.Cover.indexed(m), job.Score.indexed(m)
 	l := p.ledger
-	if l == nil || l.scope != job.Scope || l.rows < job.Earlier || l.rows > job.Earlier+len(job.Cover) {
+	if l == nil || l.scope != job.Scope || l.rows < job.Earlier || l.rows > job.Earlier+len(cover) {
 		if job.Earlier > 0 {
 			return reply{Stale: true}
 		}
@@ -55,7 +49,7 @@ func (job *roundJob) run(m *model, p *part) reply {
 		l = p.newLedger(m, job.Scope)
 		p.ledger = l
 	}
-	if rows := job.Cover[l.rows-job.Earlier:]; len(rows) > 0 {
+	if rows := cover[l.rows-job.Earlier:]; len(rows) > 0 {
 		for _, t := range l.columns {
 			t.cover(rows...)
 		}
@@ -63,9 +57,9 @@ func (job *roundJob) run(m *model, p *part) reply {
 	}
 	result := reply{Invalid: l.invalid}
 	switch {
-	case len(job.Score) > 0:
-		result.Gains = make([]int32, len(job.Score)*int(m.size[job.Column]))
-		l.columns[job.Column-l.scope.From].score(job.Score, result.Gains)
+	case len(score) > 0:
+		result.Gains = make([]int32, len(score)*int(m.size[job.Column]))
+		l.columns[job.Column-l.scope.From].score(score, result.Gains)
 	case job.List:
 		for _, t := range l.columns {
 			for ids := range t.all() {
@@ -132,9 +126,14 @@ type books struct {
 	sent int
 }
 
+// list leaves out of the rows the columns after the scope's, which no ledger reads.
+func (b *books) list(rows []*draft) *draftList {
+	return &draftList{drafts: rows, columns: b.scope.To}
+}
+
 // round puts a question to every share, and combines the replies.
 func (b *books) round(ctx context.Context, question roundJob) (reply, error) {
-	question.Scope, question.Earlier, question.Cover = b.scope, b.sent, b.rows[b.sent:]
+	question.Scope, question.Earlier, question.Cover = b.scope, b.sent, b.list(b.rows[b.sent:])
 	b.sent = len(b.rows)
 	jobs := make([]request, b.scope.Share.Of)
 	for i := range jobs {
@@ -163,9 +162,13 @@ func (b *books) round(ctx context.Context, question roundJob) (reply, error) {
 // catchUp repeats, with every row so far, the jobs that reached a worker without their ledger.
 func (b *books) catchUp(ctx context.Context, jobs []request, replies []reply) error {
 	var again []request
+	var all *draftList
 	for i, job := range jobs {
 		if replies[i].Stale {
-			job.Round.Earlier, job.Round.Cover = 0, b.rows
+			if all == nil {
+				all = b.list(b.rows)
+			}
+			job.Round.Earlier, job.Round.Cover = 0, all
 			again = append(again, job)
 		}
 	}

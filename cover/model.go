@@ -157,7 +157,9 @@ func newModel(p Problem, origin []int, upTo sat.CauseKind) *model {
 	m.excluders = sync.OnceValue(m.findExcluders)
 	oracle := sat.NewOracle(m.net)
 	if m.base = oracle.Solution(); m.base != nil && m.net.Constrained() {
-		m.findDead(oracle)
+		if m.findDead(oracle); len(m.dead) > 0 {
+			m.net = m.net.Without(m.dead)
+		}
 	}
 	for f, radix := range m.radixes() {
 		m.hides = m.hides || radix > m.size[f]
@@ -177,7 +179,7 @@ func (m *model) findDead(oracle *sat.Oracle) {
 		if settled[id] || m.net.Component[m.net.Feature[id]] == 0 {
 			continue
 		}
-		if _, possible := propagator.Excluded([]int32{id}); !possible || !oracle.Solve(row, nil, []int32{id}) {
+		if _, possible := m.probe(propagator, id); !possible || !oracle.Solve(row, nil, []int32{id}) {
 			m.dead = append(m.dead, id)
 			continue
 		}
@@ -187,12 +189,21 @@ func (m *model) findDead(oracle *sat.Oracle) {
 	}
 }
 
+// probe propagates one value. It passes over a wide feature, where doing so for each value would
+// take quadratic time.
+func (m *model) probe(p *sat.Propagator, id int32) (excluded []int32, possible bool) {
+	if m.size[m.net.Feature[id]] > 256 {
+		return nil, true
+	}
+	return p.Excluded([]int32{id})
+}
+
 // findExcluders lists, for each value ID, the values of earlier features that exclude it by
 // propagation. Propagation often finds a conflict from one of its two ends only.
 func (m *model) findExcluders() [][]int32 {
 	propagator, excluders := sat.NewPropagator(m.net, m.dead), make([][]int32, len(m.net.Feature))
 	for id := range m.net.First[m.columns()] {
-		excluded, _ := propagator.Excluded([]int32{id})
+		excluded, _ := m.probe(propagator, id)
 		for _, other := range excluded {
 			if m.net.Feature[other] > m.net.Feature[id] {
 				excluders[other] = append(excluders[other], id)

@@ -54,13 +54,13 @@ func newPacker(m *model, random *rand.Rand) *packer {
 // add appends a row that holds the value IDs, and is nil if no valid row does.
 func (p *packer) add(ids []int32) *draft {
 	m := p.m
-	d := &draft{Cells: sat.Blank(m.net.Features())}
+	d := &draft{cells: sat.Blank(m.net.Features())}
 	if m.net.Constrained() {
 		if d.witness = slices.Clone(m.base); !p.oracle.Solve(d.witness, nil, ids) {
 			return nil
 		}
 	}
-	d.Cells[anchor] = 0
+	d.cells[anchor] = 0
 	m.index(d)
 	p.write(d, ids...)
 	p.rows = append(p.rows, d)
@@ -69,7 +69,7 @@ func (p *packer) add(ids []int32) *draft {
 
 // pin sets cells that are blank or already agree, if the row can still become valid.
 func (p *packer) pin(d *draft, ids ...int32) bool {
-	if d.witness != nil && !p.oracle.Repair(d.witness, d.Cells, ids, nil, math.MaxInt64) {
+	if d.witness != nil && !p.oracle.Repair(d.witness, d.cells, ids, nil, math.MaxInt64) {
 		return false
 	}
 	p.write(d, ids...)
@@ -78,7 +78,7 @@ func (p *packer) pin(d *draft, ids ...int32) bool {
 
 // write sets cells, and those that follow from them.
 func (p *packer) write(d *draft, ids ...int32) {
-	p.written = p.m.net.Pin(p.written[:0], d.Cells, ids)
+	p.written = p.m.net.Pin(p.written[:0], d.cells, ids)
 	for _, id := range p.written {
 		if int(id>>6) < len(d.values) {
 			d.values.add(id)
@@ -125,7 +125,7 @@ func (p *packer) loosen(rows []*draft, limit int) {
 }
 
 func (p *packer) offer(d *draft) {
-	for d.full < p.limit && (d.Cells[d.full] != sat.Any || p.m.size[d.full] == 0) {
+	for d.full < p.limit && (d.cells[d.full] != sat.Any || p.m.size[d.full] == 0) {
 		d.full++
 	}
 	if d.full < p.limit {
@@ -142,7 +142,7 @@ func (p *packer) update(s *rowSet, f, v int32) bitset {
 		if s.known&63 == 0 {
 			s.bits = append(s.bits, 0)
 		}
-		if p.loose[s.known].Cells[f] == v {
+		if p.loose[s.known].cells[f] == v {
 			s.bits.add(s.known)
 		}
 	}
@@ -233,22 +233,22 @@ func (p *packer) place(ids []int32) *draft {
 func (p *packer) complete(d *draft) sat.Configuration {
 	m := p.m
 	for f, v := range d.witness {
-		if f < m.columns() && d.Cells[f] == sat.Any && !m.visible(int32(f), v) {
+		if f < m.columns() && d.cells[f] == sat.Any && !m.visible(int32(f), v) {
 			p.fill(d, int32(f))
 		}
 	}
 	for f := range int32(m.columns()) {
-		if d.Cells[f] == sat.Any {
+		if d.cells[f] == sat.Any {
 			p.fill(d, f)
 		}
 	}
 	if d.witness != nil {
 		return d.witness
 	}
-	for f, v := range d.Cells {
-		d.Cells[f] = max(v, 0)
+	for f, v := range d.cells {
+		d.cells[f] = max(v, 0)
 	}
-	return d.Cells
+	return d.cells
 }
 
 // fill gives a blank cell a visible value that hides no other, if there is one.
@@ -258,7 +258,7 @@ func (p *packer) fill(d *draft, f int32) {
 	for i := range m.size[f] {
 		id := m.net.First[f] + (start+i)%m.size[f]
 		if d.witness != nil {
-			if !p.oracle.Repair(d.witness, d.Cells, []int32{id}, nil, math.MaxInt64) {
+			if !p.oracle.Repair(d.witness, d.cells, []int32{id}, nil, math.MaxInt64) {
 				continue
 			}
 			if slices.ContainsFunc(p.oracle.Changes, func(c sat.Change) bool {

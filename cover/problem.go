@@ -1,4 +1,3 @@
-// Package cover turns tuples into the fewest configurations. It knows integers, not SQL.
 package cover
 
 import (

@@ -77,5 +77,13 @@ func (e *TooLargeError) Error() string {
 	if e.Fits > 0 {
 		remedy = fmt.Sprintf("strength %d would fit, and groups can raise it where it matters", e.Fits)
 	}
-	return fmt.Sprintf("the model has %s tuples at strength %d, which is too large: %s", e.Tuples, e.Strength, remedy)
+	count := e.Tuples.String()
+	if len(count) > 30 {
+		count = fmt.Sprintf("%.2e", new(big.Float).SetInt(e.Tuples))
+	} else {
+		for i := len(count) - 3; i > 0; i -= 3 {
+			count = count[:i] + "," + count[i:]
+		}
+	}
+	return fmt.Sprintf("the model has %s tuples at strength %d, which is too large: %s", count, e.Strength, remedy)
 }

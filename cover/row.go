@@ -12,7 +12,8 @@ const mergedTuples = 64
 
 // growRows is the row strategy (GTWay). It starts a configuration by merging open tuples that fit
 // together, and gives each remaining feature the value that gains most. A large problem has a
-// batch of configurations under way at once, so that each round does enough work.
+// batch of configurations under way at once, so that each round does enough work. Validity must
+// have been settled.
 func (r *run) growRows(ctx context.Context, p *packer) (*answer, error) {
 	m := r.m
 	r.attempts++
@@ -24,7 +25,7 @@ func (r *run) growRows(ctx context.Context, p *packer) (*answer, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(open.Tuples) == 0 && started == len(p.rows) {
+		if len(open.Tuples) == 0 {
 			return p.answer(open.Invalid), nil
 		}
 		p.loosen(p.rows[started:], m.columns())
@@ -37,24 +38,25 @@ func (r *run) growRows(ctx context.Context, p *packer) (*answer, error) {
 		}
 		rows := p.rows[started:]
 		for column := range m.columns() {
-			if len(m.sets[column]) > 0 && slices.ContainsFunc(rows, func(d *draft) bool { return d.Cells[column] == sat.Any }) {
+			if len(m.sets[column]) > 0 && slices.ContainsFunc(rows, func(d *draft) bool { return d.cells[column] == sat.Any }) {
 				if err := widen(ctx, b, p, rows, column, len(rows), false); err != nil {
 					return nil, err
 				}
 			}
 		}
 		for _, d := range rows {
-			d.Cells = p.complete(d)
+			d.cells = p.complete(d)
 			m.index(d)
 		}
 		b.rows = append(b.rows, rows...)
 	}
 }
 
+// rowDivision says how many shares the tuples are cut into, and how many configurations are under
+// way at once. An answer has several times the rows of the widest combination of features.
 func (r *run) rowDivision() (shares, batch int) {
-	batch = max(1, int(r.size.rows)/rowsPerBatch)
-	if r.size.probe()*r.size.rows < partitionWork*2 {
-		return 1, batch
+	if batch = int(4 * r.size.rows / rowsPerBatch); batch > 0 && r.size.probe()*float64(2*batch) >= roundWork*float64(r.m.columns()) {
+		return partitions, batch
 	}
-	return partitions, batch
+	return 1, max(1, batch/4)
 }

@@ -25,6 +25,8 @@ type run struct {
 	shared Shared // m encoded, once an executor needs it
 	// attempts counts the constructions begun.
 	attempts int
+	// settled is set once propagation finds every invalid tuple.
+	settled bool
 	// secondStart, if set, is another complete answer from which to shrink.
 	secondStart []sat.Configuration
 }
@@ -107,7 +109,8 @@ func (r *run) report(stage string, done, total int64, rows int) {
 
 // construct makes the first complete answer.
 func (r *run) construct(ctx context.Context) (*answer, error) {
-	if r.m.net.Constrained() && (r.Strategy != Auto || r.size.tuples < 1e5) {
+	// On a large model, the rows that auto grows prove most tuples valid at no cost.
+	if r.Strategy != Auto || r.size.tuples < 1e5 {
 		if err := r.settleValidity(ctx); err != nil {
 			return nil, err
 		}

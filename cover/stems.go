@@ -98,7 +98,7 @@ const slotterRows = 128
 func (x *slotter) load(rows []*draft, strength int) {
 	x.cells, x.digits = x.cells[:0], nil
 	for _, d := range rows {
-		x.cells = append(x.cells, d.Cells)
+		x.cells = append(x.cells, d.cells)
 	}
 	x.slots = slices.Grow(x.slots[:0], len(rows)*(strength+1))[:len(rows)*(strength+1)]
 	clear(x.slots[:len(rows)])

@@ -10,7 +10,7 @@ import (
 
 // draft is a row, perhaps with blank cells.
 type draft struct {
-	Cells sat.Configuration
+	cells sat.Configuration
 	// values is the set of the cells' value IDs, where the model has words for it.
 	values bitset
 	// witness is a valid row that agrees with every cell that is set, in a model with constraints.
@@ -23,7 +23,7 @@ type draft struct {
 func (m *model) index(d *draft) {
 	if m.words > 0 {
 		d.values = make(bitset, m.words)
-		for f, v := range d.Cells[:m.columns()] {
+		for f, v := range d.cells[:min(len(d.cells), m.columns())] {
 			if v != sat.Any {
 				d.values.add(m.net.First[f] + v)
 			}
@@ -35,7 +35,7 @@ func (m *model) index(d *draft) {
 func (m *model) drafts(rows []sat.Configuration) []*draft {
 	drafts := make([]*draft, len(rows))
 	for i, row := range rows {
-		drafts[i] = &draft{Cells: row}
+		drafts[i] = &draft{cells: row}
 		m.index(drafts[i])
 	}
 	return drafts
@@ -87,7 +87,7 @@ func (t *tuples) cover(all ...*draft) {
 		finished := false
 		if d := rows[0]; len(rows) == 1 && d.values != nil {
 			for _, s := range t.active {
-				if slot := slotOf(s.digits, d.Cells); slot >= 0 {
+				if slot := slotOf(s.digits, d.cells); slot >= 0 {
 					s.left -= s.slot(slot).subtract(d.values)
 				}
 				finished = finished || s.left == 0
@@ -132,7 +132,7 @@ func (t *tuples) held(s *stem, open bitset, d *draft) int {
 // heldWide is held for a model of a few wide features, which it tests one by one.
 func (t *tuples) heldWide(s *stem, open bitset, d *draft, closing bool) int {
 	n := 0
-	for f, v := range d.Cells[:s.earliest()] {
+	for f, v := range d.cells[:s.earliest()] {
 		if id := t.m.net.First[f] + v; v != sat.Any && open.has(id) {
 			if n++; closing {
 				open.remove(id)
@@ -146,7 +146,7 @@ func (t *tuples) heldWide(s *stem, open bitset, d *draft, closing bool) int {
 func (t *tuples) gain(d *draft) int {
 	n := 0
 	for _, s := range t.active {
-		if slot := slotOf(s.digits, d.Cells); slot >= 0 {
+		if slot := slotOf(s.digits, d.cells); slot >= 0 {
 			n += t.held(s, s.slot(slot), d)
 		}
 	}
@@ -159,7 +159,7 @@ func (t *tuples) score(all []*draft, gains []int32) {
 	size := len(gains) / len(all)
 	if d := all[0]; len(all) == 1 && d.values != nil {
 		for _, s := range t.active {
-			if slot := slotOf(s.digits[:len(s.digits)-1], d.Cells); slot >= 0 {
+			if slot := slotOf(s.digits[:len(s.digits)-1], d.cells); slot >= 0 {
 				for v := range gains {
 					gains[v] += int32(s.slot(slot*size + v).common(d.values))
 				}
@@ -199,14 +199,14 @@ func (t *tuples) scoreStem(s *stem, rows []*draft, slots []int, gains []int32, s
 // claim closes the tuples that a row holds, and marks the cells that they use.
 func (t *tuples) claim(d *draft, needed bitset) {
 	for _, s := range t.active {
-		slot := slotOf(s.digits, d.Cells)
+		slot := slotOf(s.digits, d.cells)
 		if slot < 0 || t.held(s, s.slot(slot), d) == 0 {
 			continue
 		}
 		for _, digit := range s.digits {
 			needed.add(digit.feature)
 		}
-		for f, v := range d.Cells[:s.earliest()] {
+		for f, v := range d.cells[:s.earliest()] {
 			if v != sat.Any && s.slot(slot).has(t.m.net.First[f]+v) {
 				needed.add(int32(f))
 			}

@@ -142,6 +142,10 @@ const recentReasons = 64
 // settleValidity settles every tuple in concurrent batches. What they learn joins the model as
 // clauses, after which propagation alone finds every invalid tuple.
 func (r *run) settleValidity(ctx context.Context) error {
+	if r.settled || !r.m.net.Constrained() {
+		return nil
+	}
+	r.settled = true
 	jobs := make([]request, r.batches())
 	for i := range jobs {
 		jobs[i].Validity = &validityJob{share{i, len(jobs)}}

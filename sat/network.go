@@ -128,8 +128,7 @@ func (n *Network) addClause(clause []Lit, firstAux int32) {
 		i := slices.IndexFunc(n.terms[start:], func(t term) bool { return t.feature == feature })
 		if i < 0 {
 			i = len(n.terms) - start
-			n.terms = append(n.terms, term{feature: feature, high: int32(len(n.sets))})
-			n.sets = append(n.sets, make([]uint64, (n.width(feature)-1)/64)...)
+			n.addTerm(feature)
 		}
 		t := &n.terms[start+i]
 		from, to := value, value+1
@@ -138,11 +137,7 @@ func (n *Network) addClause(clause []Lit, firstAux int32) {
 		}
 		for v := from; v < to; v++ {
 			if (v == value) == (l > 0) && !n.allows(*t, v) {
-				if t.size++; v < 64 {
-					t.low |= 1 << v
-				} else {
-					n.sets[t.high+v>>6-1] |= 1 << (v & 63)
-				}
+				n.allow(t, v)
 			}
 		}
 		if t.size == n.width(feature) {
@@ -150,9 +145,67 @@ func (n *Network) addClause(clause []Lit, firstAux int32) {
 			return
 		}
 	}
+	n.endClause(start)
+}
+
+// addTerm appends a term that allows no value yet.
+func (n *Network) addTerm(feature int32) *term {
+	n.terms = append(n.terms, term{feature: feature, high: int32(len(n.sets))})
+	n.sets = append(n.sets, make([]uint64, (n.width(feature)-1)/64)...)
+	return &n.terms[len(n.terms)-1]
+}
+
+func (n *Network) allow(t *term, value int32) {
+	if t.size++; value < 64 {
+		t.low |= 1 << value
+	} else {
+		n.sets[t.high+value>>6-1] |= 1 << (value & 63)
+	}
+}
+
+// endClause makes a clause of the terms from start on.
+func (n *Network) endClause(start int) {
 	kept := slices.DeleteFunc(n.terms[start:], func(t term) bool { return t.size == 0 })
 	n.terms = n.terms[:start+len(kept)]
 	n.starts = append(n.starts, int32(len(n.terms)))
+}
+
+// Without returns a network with the same solutions, given distinct value IDs that none of them
+// holds. A feature with one value left, such as the root of a feature tree, then joins no others
+// into a component.
+func (n *Network) Without(dead []int32) *Network {
+	s := &Network{First: n.First, Feature: n.Feature, starts: []int32{0}}
+	isDead, lost := make([]bool, len(n.Feature)), make([]int32, n.Features())
+	for _, id := range dead {
+		isDead[id] = true
+		lost[n.Feature[id]]++
+	}
+	// addLive copies a term, or with no term takes every value, and reports whether it always holds.
+	addLive := func(f int32, from *term) bool {
+		t := s.addTerm(f)
+		for v := range n.width(f) {
+			if !isDead[n.First[f]+v] && (from == nil || n.allows(*from, v)) {
+				s.allow(t, v)
+			}
+		}
+		return t.size == n.width(f)-lost[f]
+	}
+	for f, count := range lost {
+		if count > 0 {
+			addLive(int32(f), nil)
+			s.endClause(len(s.terms) - 1)
+		}
+	}
+	for c := range int32(len(n.starts) - 1) {
+		start, sets := len(s.terms), len(s.sets)
+		if slices.ContainsFunc(n.clause(c), func(t term) bool { return addLive(t.feature, &t) }) {
+			s.terms, s.sets = s.terms[:start], s.sets[:sets]
+		} else {
+			s.endClause(start)
+		}
+	}
+	s.index()
+	return s
 }
 
 // index finds the clauses that each value threatens, and the components.

@@ -1,0 +1,21 @@
+// Package cover turns tuples into the fewest configurations. It knows integers, not SQL.
+//
+//	f := sat.NewFormula([]sat.Domain{{Size: 3}, {Size: 2}, {Size: 2}})
+//	f.Forbid(sat.Cause{Kind: sat.Constraint}, sat.Tuple{{Feature: 0, Value: 2}, {Feature: 1, Value: 0}})
+//	problem := cover.Problem{Formula: f, Sets: []cover.Set{{Features: []int{0, 1, 2}, Strength: 2}}}
+//	result, err := cover.Solve(ctx, problem, cover.Options{Seed: 1})
+//
+// Solve goes through these steps, and Tally shares the first three:
+//
+//   - model.go and reduce.go order the features and compile the rules.
+//   - stems.go and tuples.go are the tuple index: one bit for each tuple, a column at a time.
+//   - validity.go settles which tuples a valid row can hold.
+//   - column.go, row.go, divide.go and auto.go construct a first answer, all through packer.go.
+//   - shrink.go runs independent searches (lane.go, search.go) over table.go or masks.go, and
+//     stops at the lower bound of bound.go or clique.go.
+//   - finish.go orders the rows.
+//
+// Work that can be shared is a job (jobs.go, ledger.go), which goroutines and remote workers run
+// alike. Effort is counted, never timed, and jobs are cut by the problem alone, so a seed gives
+// the same rows everywhere.
+package cover
