@@ -49,9 +49,12 @@ func (t *Table) CreateAs(names []string, q Query) {
 		}
 		name := cmp.Or(names[i], e.Ref.Name, fmt.Sprint("column", i+1))
 		c := &Column{Column: schema.Column{Name: name, Pos: t.Pos, Type: typ}}
-		if e.Op == expr.Column && t.b.reader.Dialect == expr.MySQL {
+		if e.Op == expr.Column {
 			source := q.From.Columns[e.Ref.Index]
-			c.NotNull, c.Default = source.NotNull, source.Default
+			c.Domain, c.Collated, c.Wide = source.Domain, source.Collated, source.Wide
+			if t.b.reader.Dialect == expr.MySQL {
+				c.NotNull, c.Default = source.NotNull, source.Default
+			}
 		}
 		if !t.AddColumn(c) {
 			return
