@@ -94,6 +94,7 @@ func TestProofsOverWideRanges(t *testing.T) {
 		"a timestamp, b timestamp : b > a + interval '1 month' AND b < a + interval '20 days'",
 		"a int, b int : a > 1000 AND b > 1000 AND a * b < 1000000",
 		"a int : a * a = 2",
+		"a date, b date, rate int : a < b AND rate >= 30 AND rate * (b - a) < 30",
 		"a text, b text : a = b AND a LIKE 'x%' AND b LIKE 'y%'",
 		"a text : a ~ '^(ab)+$' AND length(a) % 2 = 1",
 		"a text : a = lower(a) AND a LIKE '%X%'",

@@ -199,16 +199,17 @@ func (l *Language) Length(want, lo, hi, step int) (int, bool) {
 	return 0, false
 }
 
-// Draw returns a string of a length that Length gave. It follows like where it can, and takes its
-// other choices from random, which returns a number below its argument.
+// Draw returns a string of a length that Length gave. It follows like, over and over, where it
+// can, and takes its other choices from random, which returns a number below its argument.
 func (l *Language) Draw(length int, like string, random func(int) int) string {
-	out, model := make([]rune, length), []rune(like)
+	out, model := make([]rune, length), []rune(like+" ")
 	var open []rune
 	state := int32(0)
 	for i := range out {
 		ends, next := l.ending(length-i-1), l.next[state]
-		if i < len(model) {
-			for _, r := range [...]rune{model[i], unicode.ToLower(model[i]), unicode.ToUpper(model[i])} {
+		if like != "" {
+			near := model[i%len(model)]
+			for _, r := range [...]rune{near, unicode.ToLower(near), unicode.ToUpper(near)} {
 				if class, known := l.classOf[r]; known && ends[next[class]] && (r != ' ' || i < length-1) {
 					out[i] = r
 					break

@@ -30,6 +30,24 @@ func (s *System) Project(x Var) (Range, bool) {
 	return r, !r.Empty()
 }
 
+// extent is span, but for a sum of several variables it also heeds the relations between them:
+// under a < b, b - a is positive whatever the bounds on each.
+func (s *System) extent(a sum) (lo, hi Int) {
+	lo, hi = s.span(a)
+	if len(a.terms) < 2 || s.impossible {
+		return lo, hi
+	}
+	trial := System{vars: slices.Clone(s.vars), rows: slices.Clone(s.rows)}
+	z := trial.Integer(lo, hi)
+	trial.vars[z].real = !s.integral(a)
+	trial.add(row{combine(a, N(1), z.Form().sum, N(-1)), Zero})
+	if _, ok := trial.Project(z); !ok {
+		s.impossible = true
+		return lo, hi
+	}
+	return trial.vars[z].lo, trial.vars[z].hi
+}
+
 // realRange reads the rows that are left, which have only x.
 func (s *System) realRange(x Var) (Range, bool) {
 	grid := System{vars: slices.Clone(s.vars)}
@@ -37,12 +55,13 @@ func (s *System) realRange(x Var) (Range, bool) {
 	for _, r := range s.rows {
 		grid.add(r)
 	}
-	for s.substitute(-1, false) || s.eliminate(-1) {
+	rest := System{vars: slices.Clone(s.vars), rows: s.rows}
+	for rest.substitute(-1, false) || rest.eliminate(-1) {
 	}
 	if grid.impossible {
-		return Between(N(1), N(0)), !s.impossible
+		return Between(N(1), N(0)), !rest.impossible
 	}
-	return Between(grid.vars[x].lo, grid.vars[x].hi), !s.impossible
+	return Between(grid.vars[x].lo, grid.vars[x].hi), !rest.impossible
 }
 
 // boundRows returns v's bounds as rows.

@@ -183,8 +183,8 @@ func (s *System) Tighten() {
 // Multiply requires that p lie within the McCormick envelope of f × g, the tightest linear bounds
 // on a product that follow from the present bounds on its factors.
 func (s *System) Multiply(p, f, g Form) {
-	fLo, fHi := s.span(f.sum)
-	gLo, gHi := s.span(g.sum)
+	fLo, fHi := s.extent(f.sum)
+	gLo, gHi := s.extent(g.sum)
 	p, f, g = p.Scale(f.den.Mul(g.den), N(1)), Form{f.sum, N(1)}, Form{g.sum, N(1)}
 	corner := func(a, b Int, sign int64) { // (f-a)(g-b) has the sign
 		plane := f.Scale(b, N(1)).Add(g.Scale(a, N(1))).Sub(Constant(a.Mul(b), N(1)))

@@ -19,6 +19,9 @@ type width struct {
 
 var widths = [...]width{{samples: 3, whole: 8}, {samples: 24, whole: 400}, {samples: 2, whole: 8, split: true}}
 
+// quickSteps is about what the first round may spend on each atom.
+const quickSteps = 20
+
 // offer is the values worth trying for a cell.
 type offer struct {
 	values iter.Seq[expr.Value]
@@ -213,6 +216,9 @@ func (s *Solver) widen(group []*Condition, rounds []width) Verdict {
 	verdict := Undecided
 	for i := 0; i < len(rounds) && verdict == Undecided; i++ {
 		later := s.steps - s.steps/(len(rounds)-i)
+		if rounds[i] == widths[0] {
+			later = max(later, s.steps-quickSteps*(len(group)+len(group)*len(group)/16))
+		}
 		s.width, s.steps = rounds[i], s.steps-later
 		verdict = s.assign(group)
 		s.steps = max(s.steps, 0) + later

@@ -62,6 +62,10 @@ func (s *Solver) relax(atoms []*Condition) *relaxation {
 		r.system.Tighten()
 		bound()
 	}
+	if len(r.later) > 1 { // bounds must reach through sums of products, where elimination drops rows
+		r.system.Tighten()
+		r.system.Tighten()
+	}
 	r.separate()
 	s.steps -= len(r.later) + len(r.cells)/4
 	return r
