@@ -41,6 +41,23 @@ func finiteDomain(t *schema.Table, c *schema.Column) (d domain) {
 	return d
 }
 
+// caselessList returns the list of a CHECK such as upper(c) IN ('M', 'F'), which is not all that
+// the column can hold.
+func caselessList(t *schema.Table, c *schema.Column) domain {
+	for _, check := range t.Checks {
+		bare := check.Expr.Rewrite(func(e *expr.Expr) *expr.Expr {
+			if e.Op == expr.Call && (e.Name == "upper" || e.Name == "lower") && len(e.Args) == 1 {
+				return e.Args[0]
+			}
+			return e
+		})
+		if list, ok := listIn(bare, c); ok {
+			return domain{list, "the list of a CHECK"}
+		}
+	}
+	return domain{}
+}
+
 // listIn returns the values outside which e is false, if there is such a list.
 func listIn(e *expr.Expr, c *schema.Column) (list []expr.Value, ok bool) {
 	switch e.Op {

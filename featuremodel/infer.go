@@ -73,7 +73,11 @@ func inferValues(t *schema.Table, c *schema.Column) finding {
 	if keys := keysWith(t, c); len(keys) > 0 {
 		return inferReference(c, keys)
 	}
-	if domain := finiteDomain(t, c); len(domain.values) > 0 {
+	domain := finiteDomain(t, c)
+	if domain.values == nil {
+		domain = caselessList(t, c)
+	}
+	if len(domain.values) > 0 {
 		values := domain.values
 		if len(values) > maxInferredList {
 			domain.why += fmt.Sprintf(", the first and last %d of %d", maxInferredList/2, len(values))

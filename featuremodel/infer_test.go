@@ -36,6 +36,7 @@ func TestInferredValues(t *testing.T) {
 		{expr.MySQL, "x ENUM('a', 'b', 'c') NOT NULL CHECK (x IN ('c', 'a'))", "t.x [a, c]"},
 		{expr.Postgres, "x numeric NOT NULL CHECK (x IN (1, 1.0, 2))", "t.x [1, 2, ...]"},
 		{expr.Postgres, "x char(2) NOT NULL CHECK (x IN ('a ', 'a', 'b'))", "t.x [a, b]"},
+		{expr.Postgres, "x char(1) NOT NULL CHECK (upper(x) IN ('M', 'F'))", "t.x [M, F, ...]"},
 		{expr.MySQL, "x SET('a', 'b') NOT NULL", "t.x [, a, b, a,b, ...]"},
 	} {
 		t.Run(c.column, func(t *testing.T) {
