@@ -141,8 +141,15 @@ func TestValidityAgreesWithEnumeration(t *testing.T) {
 	var valid, invalid, undecided int
 	for seed := range uint64(models) {
 		schemaText, features := inventor{rand.New(rand.NewPCG(seed, 1))}.model()
-		f := newFixture(t, load(t, expr.Postgres, schemaText, features).Trees[0], expr.Postgres)
+		model := load(t, expr.Postgres, schemaText, features)
+		f := newFixture(t, model.Trees[0], expr.Postgres)
 		held, formula := enumerate(f.Tree, expr.Postgres), f.Formula()
+		if len(held) == 0 {
+			if solve.Resolve(model) == nil {
+				t.Errorf("seed %d: no row meets the rules, but they were not refused\n%s\n%s", seed, schemaText, features)
+			}
+			continue
+		}
 		oracle := sat.NewSolver(formula)
 		for _, c := range configurations(f.Tree) {
 			fail := func(format string, args ...any) {
