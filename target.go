@@ -125,6 +125,7 @@ func (t *target) readModel(ctx context.Context) (err error) {
 	if t.model, err = featuremodel.Load(ctx, t.opts.Features, t.modelOptions()); err != nil {
 		return err
 	}
+	t.notes = append(t.notes, t.model.Notes...)
 	t.spaces = &record.Spaces{Dialect: t.schema.Dialect}
 	return solve.Resolve(t.model)
 }

@@ -12,16 +12,6 @@ import (
 	"github.com/twdb/twdb/solve"
 )
 
-const (
-	// parentTries is how many choices of parents a row tries when a key over them is taken.
-	parentTries = 6
-	// valueTries is how many proposals a row tries for a key, and blindTries how many of those
-	// come before the solver is told which values are taken.
-	valueTries, blindTries = 40, 2
-	// maxAvoided bounds the taken values that the solver is told of.
-	maxAvoided = 400
-)
-
 // attempt is one try at a record: share what can be shared, propose the other rows, solve, and
 // then add the rows parents first.
 type attempt struct {
@@ -92,6 +82,9 @@ func (a *attempt) run() *failure {
 	if verdict := a.solve(); verdict != solve.Valid {
 		return &failure{kind: unsolved, verdict: verdict}
 	}
+	if a.isolated && a.depth > 0 {
+		a.stayOutOfPartialKeys(order)
+	}
 	a.fixFeatures()
 	for _, i := range order {
 		mark := len(a.b.journal)
@@ -158,6 +151,21 @@ func (a *attempt) propose(i int) {
 	}
 }
 
+// stayOutOfPartialKeys leaves a partial key's few places to the record that these rows are parents for.
+func (a *attempt) stayOutOfPartialKeys(rows []int) {
+	for _, i := range rows {
+		d := &a.draft.Rows[i]
+		for _, key := range a.table(i).keys {
+			if key.Where == nil {
+				continue
+			}
+			if d.Also = append(d.Also, expr.New(expr.Not, expr.New(expr.IsTrue, key.Where))); a.solve() != solve.Valid {
+				d.Also = d.Also[:len(d.Also)-1]
+			}
+		}
+	}
+}
+
 // fixFeatures marks the columns that the configuration gives one value, so that parents are
 // looked up by them.
 func (a *attempt) fixFeatures() {
@@ -198,98 +206,6 @@ func (a *attempt) pinnedBeyond(i int, column *schema.Column, from int) bool {
 		}
 	}
 	return false
-}
-
-// place gives a row its parents off the tree and unique values, and adds it.
-func (a *attempt) place(i int) *failure {
-	r, d := a.rows[i], &a.draft.Rows[i]
-	var loose []*schema.ForeignKey
-	for _, fk := range r.table.ForeignKeys {
-		if !slices.ContainsFunc(d.Links, func(l solve.Link) bool { return a.key(l) == fk }) {
-			loose = append(loose, fk)
-		}
-	}
-	// A wide key goes first: a parent chosen for part of it might have no row to offer for the rest.
-	slices.SortStableFunc(loose, func(x, y *schema.ForeignKey) int {
-		return cmp.Or(cmp.Compare(len(y.Columns), len(x.Columns)), cmp.Compare(a.b.rank[x.Parent], a.b.rank[y.Parent]))
-	})
-	mark, fixed, values, owned := len(a.b.journal), slices.Clone(d.Fixed), slices.Clone(d.Values), maps.Clone(a.owners)
-	for try := 1; ; try++ {
-		f := a.referAll(i, loose)
-		if f == nil {
-			f = a.makeUnique(i)
-		}
-		if f == nil {
-			break
-		}
-		if try == parentTries || f.kind != keyTaken || !slices.ContainsFunc(loose, func(fk *schema.ForeignKey) bool { return f.key.reads(fk.Columns) }) {
-			return f
-		}
-		a.b.undo(mark)
-		copy(d.Fixed, fixed)
-		copy(d.Values, values)
-		d.Also, a.owners = nil, maps.Clone(owned)
-		if verdict := a.solve(); verdict != solve.Valid {
-			return f
-		}
-	}
-	d.Existing, d.Also = true, nil
-	a.b.add(r)
-	a.owners.claim(a.b, r)
-	return nil
-}
-
-// makeUnique changes a row's free columns until it collides on no key.
-func (a *attempt) makeUnique(i int) *failure {
-	r, d := a.rows[i], &a.draft.Rows[i]
-	told := map[*uniqueKey]bool{}
-	for try := 0; ; try++ {
-		key, holder := a.b.collision(r)
-		if key == nil {
-			return nil
-		}
-		f := &failure{kind: keyTaken, at: i, key: key, holder: holder, verdict: solve.Invalid}
-		free := slices.DeleteFunc(slices.Clone(key.columns), func(c int) bool {
-			return r.table.Columns[c].Generated != nil || a.pinned(i, r.table.Columns[c])
-		})
-		if len(free) == 0 {
-			return f
-		}
-		if try == valueTries {
-			f.verdict = solve.Undecided
-			return f
-		}
-		if try >= blindTries && !told[key] {
-			told[key] = true
-			d.Also = append(d.Also, a.avoidance(i, key)...)
-		}
-		proposal := make(schema.Row, len(r.values))
-		a.b.propose(r.table, proposal)
-		for _, c := range free {
-			r.values[c] = proposal[c]
-		}
-		if f.verdict = a.solve(); f.verdict != solve.Valid {
-			return f
-		}
-	}
-}
-
-// avoidance returns conditions that keep a row off the values of the key that it could still take.
-func (a *attempt) avoidance(i int, key *uniqueKey) []*expr.Expr {
-	r := a.rows[i]
-	var pinned []*schema.Column
-	for _, part := range key.Parts {
-		if part.Expr.Op == expr.Column && !part.Overlaps && a.pinned(i, r.table.Columns[part.Expr.Ref.Index]) {
-			pinned = append(pinned, r.table.Columns[part.Expr.Ref.Index])
-		}
-	}
-	var conditions []*expr.Expr
-	for _, other := range slices.Backward(r.table.known(pinned, pick(r.values, pinned))) {
-		if _, ok := key.identity(other.values); ok && len(conditions) < maxAvoided {
-			conditions = append(conditions, key.avoids(other.values))
-		}
-	}
-	return conditions
 }
 
 // show marks the columns of a row that a reviewer should see in its INSERT.

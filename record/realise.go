@@ -27,6 +27,7 @@ type goal struct {
 	owners owners
 
 	unshared bool             // share no row that need not be shared
+	isolated bool // give new parents to the foreign keys that are part of a key
 	avoid    map[*row]bool    // shared rows that led to a failure
 	forced   map[int]*failure // the draft rows that cannot be new, and why
 }
@@ -105,6 +106,11 @@ func (a *attempt) learn(f *failure, attempts, searches int) bool {
 		return a.avoidAny(a.forcedRows()) || f.verdict == solve.Undecided && searches < searchAttempts
 	case keyTaken:
 		if a.avoidAny(parents) {
+			return true
+		}
+		// A parent chosen for an earlier row may have decided this one's key, as a tenant does.
+		if !a.isolated && slices.ContainsFunc(a.table(f.at).ForeignKeys, func(fk *schema.ForeignKey) bool { return f.key.reads(fk.Columns) }) {
+			a.isolated = true
 			return true
 		}
 		if f.twin {

@@ -78,79 +78,6 @@ func (r *reference) survey(open []*schema.ForeignKey) {
 	}
 }
 
-// choose tries the ways to a parent from the most natural to the last resort.
-func (r *reference) choose() bool {
-	if r.parent == r.child.table && r.space.Involved(r.child.draft.Node)[r.fk.References[0].Index] &&
-		slices.Equal(pick(r.child.values, r.fk.Columns), pick(r.child.values, r.fk.References)) &&
-		r.among([]*row{r.child}, r.hasRoom) {
-		return true // a rule has made the row its own parent
-	}
-	columns, values := r.pins(r.pinned)
-	candidates := r.b.find(r.parent, columns, values)
-	if len(r.own) == 0 && len(candidates) > 0 && !r.b.model.Guarded[r.fk] {
-		r.chosen = candidates[0]
-		for _, column := range r.fk.Columns {
-			r.child.draft.Fixed[column.Index] = true
-		}
-		return true
-	}
-	if r.b.model.Guarded[r.fk] {
-		candidates = nil
-	}
-	distinct := func(p *row) bool { return !slices.Contains(r.taken, p) && r.hasRoom(p) }
-	owned := func(p *row) bool { return distinct(p) && r.owners.agree(r.b, p) }
-	anyRow := func(*row) bool { return true }
-	drafts := r.drafts()
-	if picksOwn(r.fk) {
-		// A row that nothing asks about does without, which spares a parent and an UPDATE.
-		if r.depth > 0 && r.null() || r.createOwned() {
-			return true
-		}
-	}
-	if owner := r.owner(); owner != nil && !r.b.model.Guarded[r.fk] && r.among([]*row{owner}, distinct) {
-		return true
-	}
-	if r.b.apart(r.fk.Child) && len(drafts) == 0 && r.create(r.pinned) || r.among(candidates, owned) {
-		return true
-	}
-	// New parents for the sake of one owner go one level deep, or they would multiply.
-	if (r.depth > 0 || len(drafts) > 0) && r.among(candidates, distinct) {
-		return true
-	}
-	if len(drafts) > 0 && (r.null() || r.among(drafts, distinct) || !r.fk.Nullable() && r.among(drafts, r.hasRoom)) {
-		return true
-	}
-	everything := slices.Repeat([]bool{true}, len(r.pinned))
-	return r.create(r.pinned) ||
-		r.among(candidates, distinct) ||
-		len(r.own) > 0 && r.create(everything) ||
-		r.among(candidates, r.hasRoom) ||
-		r.among(drafts, anyRow) ||
-		r.null() ||
-		r.among(candidates, anyRow)
-}
-
-// owner returns the record's row in the parent table, which may be one that has picked the child as its own.
-func (r *reference) owner() *row {
-	for _, l := range r.below[r.at] {
-		if l.key.Child == r.fk.Parent && owns(r.fk) && picksOwn(l.key) {
-			return r.rows[l.child]
-		}
-	}
-	if owner := r.owners[r.parent]; owner != nil && owner.live() {
-		return owner
-	}
-	return nil
-}
-
-// createOwned makes a parent that belongs to the child.
-func (r *reference) createOwned() bool {
-	previous := r.owners[r.child.table]
-	defer func() { r.owners[r.child.table] = previous }()
-	r.owners[r.child.table] = r.child
-	return r.create(r.pinned)
-}
-
 // pins returns the parent's columns that the marked columns of the key refer to, and their values.
 func (r *reference) pins(marked []bool) (columns []*schema.Column, values []expr.Value) {
 	for k, column := range r.fk.Columns {
@@ -161,15 +88,13 @@ func (r *reference) pins(marked []bool) (columns []*schema.Column, values []expr
 	return columns, values
 }
 
-// drafts returns the parent table's rows that are waiting for this one: there is a cycle.
-func (r *reference) drafts() []*row {
+// drafts returns a table's rows that are waiting for a parent, with or without those of the record
+// that was asked for.
+func (b *Builder) drafts(t *table, outermost bool) []*row {
 	var drafts []*row
-	for _, a := range r.b.drafting {
-		if a.depth == 0 && r.b.model.Guarded[r.fk] {
-			continue // its counts and totals are what the record is for
-		}
+	for _, a := range b.drafting {
 		for _, p := range a.rows {
-			if p != nil && p.table == r.parent && p.draft != nil {
+			if p != nil && p.table == t && p.draft != nil && (outermost || a.depth > 0) {
 				drafts = append(drafts, p)
 			}
 		}
@@ -245,7 +170,10 @@ func (r *reference) awaited(p *row) bool {
 			}
 		}
 	}
-	return false
+	first := r.fk.Columns[0].Index
+	return slices.ContainsFunc(r.b.drafts(r.child.table, true), func(other *row) bool {
+		return other != r.child && other.draft.Fixed[first] && slices.Equal(pick(other.values, r.fk.Columns), pick(p.values, r.fk.References))
+	})
 }
 
 // set fixes the key's columns to these values if the record's rules allow.
@@ -301,7 +229,7 @@ func (r *reference) create(marked []bool) bool {
 	if tree == nil || r.parent.full || nested > 1 || r.b.budget <= 0 {
 		return false
 	}
-	g := &goal{Request: Request{Tree: tree, Configuration: sat.Blank(len(tree.Features))}, depth: r.depth + 1, owners: maps.Clone(r.owners)}
+	g := &goal{Request: Request{Tree: tree, Configuration: sat.Blank(len(tree.Features))}, depth: r.depth + 1, isolated: r.isolated, owners: maps.Clone(r.owners)}
 	columns, values := r.pins(marked)
 	for k, column := range columns {
 		value, err := column.Type.Store(r.b.dialect, values[k])
@@ -317,7 +245,7 @@ func (r *reference) create(marked []bool) bool {
 		return false
 	}
 	p := done.rows[slices.IndexFunc(done.draft.Rows, func(d solve.DraftRow) bool { return d.Node == 0 && !d.Extra })]
-	if values, ok := r.valuesOf(p); ok && r.set(values) {
+	if values, ok := r.valuesOf(p); ok && r.hasRoom(p) && r.set(values) {
 		r.take(p)
 		return true
 	}

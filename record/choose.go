@@ -1,0 +1,94 @@
+package record
+
+import "slices"
+
+// choose tries the ways to a parent from the most natural to the last resort.
+func (r *reference) choose() bool {
+	var stored []*row
+	if columns, values := r.pins(r.pinned); !r.b.model.Guarded[r.fk] {
+		stored = r.b.find(r.parent, columns, values)
+	}
+	if len(r.own) == 0 && len(stored) > 0 {
+		r.chosen = stored[0]
+		for _, column := range r.fk.Columns {
+			r.child.draft.Fixed[column.Index] = true
+		}
+		return true
+	}
+	// A parent among the drafts closes a cycle. The record's own counts and totals must not change.
+	drafts := r.b.drafts(r.parent, !r.b.model.Guarded[r.fk])
+	return r.dictated() || r.natural(stored, drafts) || r.acrossCycle(drafts) || r.lastResort(stored, drafts)
+}
+
+// dictated takes the parent that the child's rules or earlier failures call for, if they do.
+func (r *reference) dictated() bool {
+	child := r.child
+	if r.parent == child.table && r.space.Involved(child.draft.Node)[r.fk.References[0].Index] &&
+		slices.Equal(pick(child.values, r.fk.Columns), pick(child.values, r.fk.References)) && r.among([]*row{child}, r.hasRoom) {
+		return true // a rule has made the row its own parent
+	}
+	isolated := r.isolated && slices.ContainsFunc(child.table.keys, func(key *uniqueKey) bool { return key.reads(r.own) })
+	switch {
+	case r.depth > 0 && (isolated || picksOwn(r.fk)) && r.null():
+		return true // nothing asks about this row, so it does without
+	case picksOwn(r.fk):
+		return r.createOwned()
+	}
+	return isolated && (r.owners[r.parent] == nil || r.parent == child.table) && r.create(r.pinned)
+}
+
+// natural takes the record's owner, or a row that belongs to it.
+func (r *reference) natural(stored, drafts []*row) bool {
+	if owner := r.owner(); owner != nil && !r.b.model.Guarded[r.fk] && r.among([]*row{owner}, r.distinct) {
+		return true
+	}
+	if r.b.apart(r.fk.Child) && len(drafts) == 0 && r.create(r.pinned) {
+		return true
+	}
+	if r.among(stored, func(p *row) bool { return r.distinct(p) && r.owners.agree(r.b, p) }) {
+		return true
+	}
+	// New parents for the sake of one owner go one level deep, or they would multiply.
+	return (r.depth > 0 || len(drafts) > 0) && r.among(stored, r.distinct)
+}
+
+// acrossCycle ends a chain of new parents that has come back to a table.
+func (r *reference) acrossCycle(drafts []*row) bool {
+	return len(drafts) > 0 && (r.null() || r.among(drafts, r.distinct) || !r.fk.Nullable() && r.among(drafts, r.hasRoom))
+}
+
+// lastResort makes a new parent, and failing that gives up one preference after another.
+func (r *reference) lastResort(stored, drafts []*row) bool {
+	anyRow := func(*row) bool { return true }
+	return r.create(r.pinned) ||
+		r.among(stored, r.distinct) ||
+		len(r.own) > 0 && r.create(slices.Repeat([]bool{true}, len(r.pinned))) ||
+		r.among(stored, r.hasRoom) ||
+		r.among(drafts, anyRow) ||
+		r.null() ||
+		r.among(stored, anyRow)
+}
+
+// distinct reports whether p has room for the child and is not its parent already.
+func (r *reference) distinct(p *row) bool { return !slices.Contains(r.taken, p) && r.hasRoom(p) }
+
+// owner returns the record's row in the parent table, which may be one that has picked the child as its own.
+func (r *reference) owner() *row {
+	for _, l := range r.below[r.at] {
+		if l.key.Child == r.fk.Parent && owns(r.fk) && picksOwn(l.key) {
+			return r.rows[l.child]
+		}
+	}
+	if owner := r.owners[r.parent]; owner != nil && owner.live() {
+		return owner
+	}
+	return nil
+}
+
+// createOwned makes a parent that belongs to the child.
+func (r *reference) createOwned() bool {
+	previous := r.owners[r.child.table]
+	defer func() { r.owners[r.child.table] = previous }()
+	r.owners[r.child.table] = r.child
+	return r.create(r.pinned)
+}
