@@ -65,10 +65,6 @@ func quantityOf(word string) (quantity, bool) {
 		return quantity{10, 3600, 0}, true
 	case "bytes", "filesize", "milliseconds", "ms":
 		return quantity{1000, 30000, 0}, true
-	case "min", "minimum", "lower", "low":
-		return quantity{1, 49, 2}, true
-	case "max", "maximum", "upper", "high":
-		return quantity{50, 100, 2}, true
 	}
 	return quantity{}, false
 }
@@ -76,13 +72,6 @@ func quantityOf(word string) (quantity, bool) {
 // usual returns the field's usual range, inside lo to hi.
 func (f *field) usual(lo, hi float64) quantity {
 	q, ok := lookup(f.name, quantityOf)
-	if len(f.name.words) > 1 {
-		// min_price stays below max_price.
-		switch first := f.name.words[0]; first {
-		case "min", "minimum", "max", "maximum":
-			q, ok = quantityOf(first)
-		}
-	}
 	switch {
 	case ok && q.lo < hi && q.hi > lo:
 	case hi <= 1:
@@ -93,6 +82,18 @@ func (f *field) usual(lo, hi float64) quantity {
 		q = quantity{lo, 2 * lo, 2}
 	}
 	q.lo, q.hi = max(q.lo, lo), min(q.hi, hi)
+	// Of a pair such as min_price and max_price, each takes its own half.
+	middle := q.lo + math.Floor((q.hi-q.lo)/2)
+	for _, word := range f.name.words {
+		switch word {
+		case "min", "minimum", "lower", "low", "net", "used", "spent", "paid":
+			q.hi = max(middle, min(q.lo+1, q.hi))
+			return q
+		case "max", "maximum", "upper", "high", "gross", "limit", "capacity", "budget":
+			q.lo = middle
+			return q
+		}
+	}
 	return q
 }
 

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// style is one way to write text. It has one of words, mask, write, email and indexed.
+// style is one way to write text. It has one of words, mask, write, sentences, email and indexed.
 type style struct {
 	words *list
 	codes *list // takes the place of words in a short column, or stands alone
@@ -13,6 +13,7 @@ type style struct {
 	// write appends a value. separator joins a number to it where values must differ.
 	write     func(p *Pen, b []byte) []byte
 	separator byte
+	sentences int64
 	person    bool
 	email     bool
 	indexed   special
@@ -31,7 +32,9 @@ func (f *field) style() style {
 	case isMoment(f.name):
 		return f.momentStyle()
 	}
-	if s, ok := lookup(f.name, styleOf); ok {
+	if s, ok := lookup(f.name, styleOf); s.sentences > 0 {
+		return f.prose(s.sentences)
+	} else if ok {
 		return s
 	}
 	if f.FixedLength {
@@ -109,9 +112,9 @@ func styleOf(word string) (style, bool) {
 	case "name", "title", "subject", "label", "headline", "caption":
 		return style{write: writeTitle, separator: ' '}, true
 	case "description", "desc", "comment", "comments", "note", "notes", "message", "summary", "reason", "remarks", "details", "text":
-		return style{write: writeSentence, separator: ' '}, true
+		return style{sentences: 1}, true
 	case "body", "content", "bio", "biography", "about", "review":
-		return style{write: writeParagraph, separator: ' '}, true
+		return style{sentences: 3}, true
 	case "code", "sku", "ref", "reference", "serial":
 		return style{mask: codeMask}, true
 	case "number", "no", "num", "nr":
@@ -262,19 +265,26 @@ func writeStreet(p *Pen, b []byte) []byte {
 	return put(p, append(append(b, middleNames.pick(p)...), ' '), ' ', streets)
 }
 
-func writeSentence(p *Pen, b []byte) []byte {
-	start := len(b)
-	b = append(append(b, verbs.pick(p)...), " the "...)
-	b = append(put(p, b, ' ', adjectives, nouns, prepositions), " the "...)
-	b[start] -= 'a' - 'A'
-	return append(append(b, nouns.pick(p)...), '.')
-}
-
-func writeParagraph(p *Pen, b []byte) []byte {
-	for range p.below(3) {
-		b = append(writeSentence(p, b), ' ')
+// prose writes up to so many whole sentences, and shorter ones where the column is short.
+func (f *field) prose(sentences int64) style {
+	const longest, longestShort = 66, 35
+	if f.length() < longestShort {
+		return style{write: writeTitle, separator: ' '}
 	}
-	return writeSentence(p, b)
+	short := f.length() < longest
+	sentences = max(1, min(sentences, int64(f.length()/longest)))
+	return style{separator: ' ', write: func(p *Pen, b []byte) []byte {
+		for range p.between(1, sentences) {
+			start := len(b)
+			b = writePhrase(p, append(append(b, verbs.pick(p)...), " the "...))
+			if b[start] -= 'a' - 'A'; !short {
+				b = append(append(append(b, ' '), prepositions.pick(p)...), " the "...)
+				b = append(b, nouns.pick(p)...)
+			}
+			b = append(b, ". "...)
+		}
+		return b[:len(b)-1]
+	}}
 }
 
 func writeURL(p *Pen, b []byte) []byte {

@@ -115,10 +115,7 @@ var (
 	genres        = &list{load: from(data.Books, "genre")}
 	colours       = &list{load: from(data.Colors, "safe")}
 	browsers      = &list{load: from(data.Internet, "browser")}
-	adjectives    = &list{load: plain(from(data.Word, "adjective_descriptive"))}
-	nouns         = &list{load: plain(from(data.Word, "noun_countable"))}
-	verbs         = &list{load: plain(from(data.Word, "verb_transitive"))}
-	prepositions  = &list{load: fields("for with near from before after without")}
+	prepositions  = &list{load: fields("for with from before after in")}
 	extensions    = &list{load: fields("pdf png jpg csv txt docx zip json")}
 	mediaTypes    = &list{load: fields("text/plain text/html text/csv image/png image/jpeg application/json application/pdf")}
 	statuses      = &list{load: fields("active pending new open closed draft done failed")}
@@ -128,6 +125,23 @@ var (
 	initials      = &list{load: fields("F M")}
 	timeZones     = &list{load: fields(`UTC Europe/London Europe/Paris Europe/Oslo America/New_York America/Chicago
 		America/Los_Angeles America/Sao_Paulo Asia/Tokyo Asia/Shanghai Asia/Singapore Africa/Nairobi Australia/Sydney`)}
+
+	// Prose has words of its own, as gofakeit's are not all fit for a file that people review.
+	adjectives = &list{load: fields(`active annual approved archived assigned available basic central common complete current custom daily
+		default detailed digital direct draft early expected external final first flexible formal full general global initial internal joint
+		large latest local main major manual minor mobile monthly new next open optional original partial pending planned primary
+		private public quarterly recent regional regular remote revised second secure shared short simple small special standard
+		updated weekly`)}
+	nouns = &list{load: fields(`account address agenda agreement archive article asset balance batch booking branch budget bundle calendar
+		campaign catalog channel chapter chart checklist contract course dashboard delivery design document draft edition entry estimate
+		event feature folder forecast form guide index inventory invoice item label layout lesson letter license list manual meeting
+		message method milestone model module note offer order outline package page parcel payment permit plan policy portfolio
+		profile program project proposal quote receipt record release report request review route sample schedule section service
+		session shipment statement summary survey task template ticket timeline topic transfer version workshop`)}
+	verbs = &list{load: fields(`add adjust approve archive arrange assign attach check collect compare complete confirm copy create deliver
+		describe discuss export extend file finish import include list move open plan prepare present print process publish record
+		register renew request reserve review revise save schedule select send share sign sort submit track update upload verify`)}
+
 	// The domains are reserved for examples, so that test mail reaches nobody.
 	domains = &list{load: fields("example.com example.org example.net")}
 )

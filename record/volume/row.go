@@ -2,6 +2,7 @@ package volume
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/twdb/twdb/internal/diag"
 	"github.com/twdb/twdb/record/fake"
@@ -14,6 +15,8 @@ const (
 	siftAttempts = 12
 	// maxAttempts is the same for a row that has no other candidate to turn to.
 	maxAttempts = 2000
+	// keptRows is how many of a table's first rows are kept once a child has needed them whole.
+	keptRows = 1 << 13
 )
 
 // worker is one goroutine's scratch space.
@@ -176,6 +179,12 @@ func (w *worker) fetchRow(t *table, ordinal int64) *row {
 	if r := w.recent[t]; r != nil && r.ordinal == ordinal {
 		return r
 	}
+	var kept *atomic.Pointer[row]
+	if i := ordinal - t.held.kept; i >= 0 && i < int64(len(t.first)) {
+		if kept = &t.first[i]; kept.Load() != nil {
+			return kept.Load()
+		}
+	}
 	r := w.newRow(t)
 	if r.ordinal = ordinal; ordinal < t.held.kept {
 		r.parents = nil
@@ -183,7 +192,9 @@ func (w *worker) fetchRow(t *table, ordinal int64) *row {
 	} else {
 		w.make(r, ordinal-t.held.kept)
 	}
-	w.recent[t] = r
+	if w.recent[t] = r; kept != nil && w.err == nil {
+		kept.Store(r)
+	}
 	return r
 }
 

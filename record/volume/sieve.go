@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 	"sort"
+	"sync/atomic"
 
 	"github.com/twdb/twdb/record/internal/unique"
 	"github.com/twdb/twdb/schema"
@@ -63,12 +64,20 @@ func (t *table) addWave(ctx context.Context, workers int, target int64) (*shorta
 	if len(t.waves) == 0 {
 		t.layOut()
 		t.buildSieve()
+		if t.held.byKey != nil && t.root == nil && t.members == nil {
+			t.first = make([]atomic.Pointer[row], min(t.count, keptRows))
+		}
 	}
 	next := wave{first: t.sieve.next, parents: make([]int64, len(t.links))}
 	for i, l := range t.links {
 		next.parents[i] = l.choices(l.parent.made)
-		if t.root != nil && l.joined && len(l.parent.members) > 0 && l.dial == nil && l.pool == nil && !l.guarded {
+		switch {
+		case !l.joined || l.dial != nil || l.pool != nil:
+		case t.root != nil && len(l.parent.members) > 0 && !l.guarded:
 			next.parents[i] = l.choices(0) // a family cannot wait for another to be solved
+		case l.back:
+			// Otherwise each row would make its ancestors again, all the way round the cycle.
+			next.parents[i] = l.choices(min(l.parent.made, keptRows))
 		}
 	}
 	if t.waves = append(t.waves, next); len(t.waves) == 1 {

@@ -3,6 +3,7 @@ package volume
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/twdb/twdb/featuremodel"
 	"github.com/twdb/twdb/record/fake"
@@ -53,6 +54,7 @@ type table struct {
 	made      int64 // how many of count are scheduled
 	waves     []wave
 	sieve     sieve
+	first     []atomic.Pointer[row] // see keptRows
 }
 
 // column is the plan for one column's values. They come from its link, or else from its dial, or
@@ -110,7 +112,7 @@ func (t *table) prepare() {
 }
 
 func (t *table) reset() {
-	t.short, t.made, t.waves, t.sieve = false, 0, nil, sieve{}
+	t.short, t.made, t.waves, t.sieve, t.first = false, 0, nil, sieve{}, nil
 	for i := range t.columns {
 		c := &t.columns[i]
 		c.dial, c.wide, c.nullFrom = nil, false, never
