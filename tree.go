@@ -31,8 +31,8 @@ type treePlan struct {
 	// verified is set while covered is what the target was seen to hold.
 	verified bool
 	settled  int64 // the most tuples seen covered or blocked
-	strays  []database.Stray
-	unmet   []int // indexes of Require
+	strays   []database.Stray
+	unmet    []int // indexes of Require
 
 	pending    []*record.Record // made, and not yet judged by the engine
 	records    []sat.Configuration

@@ -38,7 +38,7 @@ func (c *carrier) add(r *rule) {
 // complete gives a tree the rules that apply to it, and the Support nodes that they reach.
 func (c *carrier) complete(t *growingTree) *Tree {
 	e := &embedding{carrier: c, growingTree: t}
-	for n := 0; n < len(e.Nodes); n++ {
+	for n := 0; n < len(e.Nodes); n++ { //nolint:intrange // the loop adds nodes
 		if len(e.above) > maxNodes {
 			c.fault(diag.Pos{File: c.spec.file}, "the constraints draw more than %d rows into one record of %s", maxNodes, e.Name).
 				Hint("state fewer constraints across tables")

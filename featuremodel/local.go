@@ -17,7 +17,7 @@ type treeInferrer struct {
 func (b *binder) newTreeInferrer(named []*namedTree) *treeInferrer {
 	in := &treeInferrer{binder: b, columns: map[*entity][]*declared{}, named: map[entityKey]bool{}}
 	for _, d := range b.features {
-		if d.Kind == ColumnFeature && !(d.local && b.leadsOut(d.on[0].table, d.Column)) {
+		if d.Kind == ColumnFeature && (!d.local || !b.leadsOut(d.on[0].table, d.Column)) {
 			in.columns[d.on[0]] = append(in.columns[d.on[0]], d)
 		}
 	}

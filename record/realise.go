@@ -27,7 +27,7 @@ type goal struct {
 	owners owners
 
 	unshared bool             // share no row that need not be shared
-	isolated bool // give new parents to the foreign keys that are part of a key
+	isolated bool             // give new parents to the foreign keys that are part of a key
 	avoid    map[*row]bool    // shared rows that led to a failure
 	forced   map[int]*failure // the draft rows that cannot be new, and why
 }

@@ -87,7 +87,7 @@ func (p *Propagator) exclude(id int32) bool {
 }
 
 func (p *Propagator) propagate() bool {
-	for i := 0; i < len(p.decided); i++ {
+	for i := 0; i < len(p.decided); i++ { //nolint:intrange // narrowing decides more
 		for _, c := range p.net.threatened[p.decided[i]] {
 			if !p.narrow(c) {
 				return false

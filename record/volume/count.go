@@ -197,7 +197,7 @@ func (l *link) demandParent() error {
 	}
 	err := diag.Errorf(l.Pos, "the rows of %s need a row of %s to refer to, and there is none that they may use", t.FullName(), l.Parent.FullName())
 	if l.guarded {
-		err.Hint("the rows that it has stand for counts or totals, and no more can be added")
+		err = err.Hint("the rows that it has stand for counts or totals, and no more can be added")
 	}
 	return err.Hint("ask for no more rows with --rows %s=%d", t.FullName(), t.held.count)
 }

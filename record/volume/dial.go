@@ -114,7 +114,7 @@ func (t *table) newKey(declared *schema.Key) *key {
 		if part.Overlaps && k.slot == nil {
 			k.slot = t.slotOf(part)
 			k.open = k.open || k.slot == nil
-		} else if e.Op == expr.Column && !part.Overlaps && !(t.columns[e.Ref.Index].mayBeNull(t) && (k.NullsNotDistinct || e != part.Expr)) {
+		} else if e.Op == expr.Column && !part.Overlaps && (!t.columns[e.Ref.Index].mayBeNull(t) || !k.NullsNotDistinct && e == part.Expr) {
 			direct = append(direct, e.Ref.Index)
 		} else {
 			k.open = true

@@ -201,7 +201,8 @@ func (w *worker) fetchRow(t *table, ordinal int64) *row {
 // parentOf returns the row that one of r's foreign keys points at, or nil.
 func (w *worker) parentOf(r *row, fk *schema.ForeignKey) *row {
 	l := r.table.linkOf(fk)
-	ordinal, found := int64(noParent), true
+	var ordinal int64
+	found := true
 	if r.parents != nil {
 		ordinal = r.parents[l.position]
 	} else {

@@ -50,7 +50,6 @@ const (
 
 // batch is the verdicts on consecutive candidates, and the hashes of their screened keys.
 type batch struct {
-	from     int64
 	verdicts []verdict
 	hashes   []uint64 // by candidate, then by test; 0 where the key does not apply
 }
