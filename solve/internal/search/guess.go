@@ -73,11 +73,13 @@ func (s *Solver) brokenBy(x Cell, v expr.Value, atoms []*Condition) []*Condition
 // edits returns current and its neighbours, the likeliest first. They need not fit x's type.
 func (s *Solver) edits(x Cell, current expr.Value, sizes linear.Range, group []*Condition) []expr.Value {
 	t := s.typeOf(x)
-	atoms := s.brokenBy(x, current, filter(group, func(a *Condition) bool { return s.alone(a, x) }))
+	own := filter(group, func(a *Condition) bool { return s.alone(a, x) })
+	atoms := s.brokenBy(x, current, own)
 	if len(atoms) == 0 {
 		atoms = group
 	}
-	constants := s.constants(atoms)
+	// An edit must also keep the atoms that hold now, so their constants count too, but later.
+	constants := s.constants(slices.Concat(atoms, own))
 	size := 0
 	if n, _ := sizes.Lo.Int64(); n <= 10000 {
 		size = int(n)
