@@ -51,6 +51,7 @@ func NewSuite(ctx context.Context, opts Options) (*Suite, error) {
 		return nil, err
 	}
 	s.problem = problemOf(s.tree, s.space.Formula())
+	s.problem.Weights = weightsOf(s.tree)
 	if opts.Extend != "" {
 		if err := s.keep(opts.Extend); err != nil {
 			return nil, err
@@ -73,6 +74,22 @@ func loadPlainModel(ctx context.Context, opts *Options) (*featuremodel.Model, er
 		return nil, diag.Errorf(diag.Pos{}, "there is no model").Hint("give a features file, or a PICT, UVL or DIMACS model")
 	}
 	return featuremodel.Load(ctx, opts.Features, featuremodel.Options{Strength: opts.Strength})
+}
+
+// weightsOf is nil where no value has a weight.
+func weightsOf(tree *featuremodel.Tree) (weights [][]int) {
+	for i, f := range tree.Features {
+		if !slices.ContainsFunc(f.Values, func(v featuremodel.Value) bool { return v.Weight > 1 }) {
+			continue
+		}
+		if weights == nil {
+			weights = make([][]int, len(tree.Features))
+		}
+		for _, v := range f.Values {
+			weights[i] = append(weights[i], max(1, v.Weight))
+		}
+	}
+	return weights
 }
 
 func contradictory(causes []sat.Cause, path string) error {
