@@ -73,7 +73,7 @@ var caseChecks = map[string]func(*testing.T, *testdb.DB){
 	},
 	"uncommon_builtin_types": nil,
 	"unique_domain_exhausted": func(t *testing.T, db *testdb.DB) {
-		_, err := twdb.Populate(t.Context(), twdb.Options{DB: db.URL, Rows: []string{"7"}})
+		_, err := twdb.Populate(t.Context(), twdb.Options{DB: db.URL, Rows: twdb.RowCounts{Each: 7}})
 		if !twdb.IsBadInput(err) || !strings.Contains(err.Error(), "at_night") || !strings.Contains(err.Error(), "6") {
 			t.Errorf("asking for 7 rows: %v", err)
 		}
@@ -133,10 +133,10 @@ func runCase(t *testing.T, db *testdb.DB, name, path, route string) {
 		check(t, db)
 	}
 	if !fewRows[name] {
-		opts.Rows = []string{"120"}
+		opts.Rows = twdb.RowCounts{Each: 120}
 	}
 	for _, table := range populated(t, opts).Model.Tables {
-		if n := db.Int(`SELECT count(*) FROM "` + table.Name + `"`); n == 0 || opts.Rows != nil && n < 120 {
+		if n := db.Int(`SELECT count(*) FROM "` + table.Name + `"`); n == 0 || opts.Rows.Each > 0 && n < 120 {
 			t.Errorf("%s has %d rows", table.Name, n)
 		}
 	}
@@ -162,6 +162,6 @@ func TestWideTable(t *testing.T) {
 	for i := range 399 {
 		ddl += fmt.Sprintf(", band%d integer NOT NULL", i+1)
 	}
-	populated(t, twdb.Options{Schema: tempFile(t, "schema.sql", ddl+");"), DB: db.URL, Rows: []string{"300"}})
+	populated(t, twdb.Options{Schema: tempFile(t, "schema.sql", ddl+");"), DB: db.URL, Rows: twdb.RowCounts{Each: 300}})
 	wantRows(t, db, "SELECT count(*) FROM spectrum", "300")
 }

@@ -53,7 +53,7 @@ func Generate(ctx context.Context, opts Options) (*Summary, error) {
 }
 
 func (o *Options) configurationFormat() (tabular.Format, error) {
-	switch format, ok := tabular.FormatOf(o.Format, o.Out); {
+	switch format, ok := tabular.FormatOf(string(o.Format), o.Out); {
 	case o.Out == "" && o.Output == nil:
 		return "", diag.Errorf(diag.Pos{}, "there is nowhere to write").Hint("set Out or Output")
 	case ok:

@@ -110,7 +110,7 @@ func TestChildrenShareParentRows(t *testing.T) {
 func TestKeysBeyondTheSample(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
 		db.Exec("CREATE TABLE tags (id integer PRIMARY KEY, code integer NOT NULL UNIQUE, kind integer NOT NULL)")
-		populated(t, twdb.Options{DB: db.URL, Rows: []string{"3000"}})
+		populated(t, twdb.Options{DB: db.URL, Rows: twdb.RowCounts{Each: 3000}})
 		db.Exec("UPDATE tags SET code = -code, kind = 1; UPDATE tags SET code = 7 WHERE id = 3000")
 		summary := populated(t, twdb.Options{DB: db.URL, Features: tempFile(t, "f.yaml", "features: {tags: {code: [7, {min: 100}], kind: [1, 2]}}")})
 		if want := (twdb.Tuples{Valid: 4, Covered: 3, Blocked: 1}); summary.Tuples != want {

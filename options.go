@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/twdb/twdb/cover"
+	"github.com/twdb/twdb/featuremodel"
 	"github.com/twdb/twdb/schema/expr"
 )
 
@@ -39,15 +40,14 @@ type Options struct {
 	Out string
 	// Output is written to where there is neither DB nor Out.
 	Output io.Writer
-	// Format is sql, csv, tsv, jsonl or xlsx; otherwise it follows Out's extension.
-	Format string
-	// Statements is split, whole or partial. The default is split for SQL written from a
-	// features file, else whole.
-	Statements string
+	// Format otherwise follows Out's extension, and is else SQL, or CSV for Generate.
+	Format Format
+	// Statements is otherwise Split for SQL written from a features file, else Whole.
+	Statements Statements
 	// WithSchema puts the DDL before the rows.
 	WithSchema bool
-	// Rows are final row counts, each "N" for every table or "table=N".
-	Rows []string
+	// Rows asks for more rows than coverage needs. It overrides the features file.
+	Rows RowCounts
 	// Extend is a CSV file of earlier configurations, which Generate keeps.
 	Extend string
 
@@ -62,6 +62,33 @@ type Options struct {
 	// Progress is told of work under way, from any goroutine.
 	Progress func(cover.Progress)
 }
+
+// Format is a form of output, named by its files' extension.
+type Format string
+
+// The formats. All but SQL hold one table in a file or a sheet.
+const (
+	SQL   Format = "sql"
+	CSV   Format = "csv"
+	TSV   Format = "tsv"
+	JSONL Format = "jsonl"
+	XLSX  Format = "xlsx"
+)
+
+// Statements is how a row's values are shared between INSERT and UPDATE.
+type Statements string
+
+// The ways to share them.
+const (
+	Whole   Statements = "whole"   // complete INSERTs, with UPDATE only to close reference cycles
+	Split   Statements = "split"   // INSERT has the features and what constraints demand, and UPDATE the rest
+	Partial Statements = "partial" // the INSERTs of Split alone
+)
+
+// RowCounts are the numbers of rows that tables are to end with, existing ones included:
+//
+//	twdb.RowCounts{Each: 1000, Tables: map[string]int64{"orders": 50_000}}
+type RowCounts = featuremodel.RowCounts
 
 // Question asks whether to go on with something that is hard to take back.
 type Question struct {

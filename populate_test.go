@@ -91,7 +91,7 @@ func TestMeasureAndTopUp(t *testing.T) {
 
 func TestSameBytes(t *testing.T) {
 	for _, opts := range []twdb.Options{
-		{Schema: tempFile(t, "schema.sql", shop), Features: tempFile(t, "features.yaml", shopFeatures), Rows: []string{"3000"}},
+		{Schema: tempFile(t, "schema.sql", shop), Features: tempFile(t, "features.yaml", shopFeatures), Rows: twdb.RowCounts{Each: 3000}},
 		{Schema: filepath.Join("examples", "customs", "sqlite.sql"), Strength: 3},
 	} {
 		want := script(t, opts)
@@ -140,9 +140,9 @@ func TestRequiredRecordIsAddedOnce(t *testing.T) {
 
 func TestReset(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
-		opts := twdb.Options{Schema: tempFile(t, "schema.sql", shop), DB: db.URL, Rows: []string{"40"}}
+		opts := twdb.Options{Schema: tempFile(t, "schema.sql", shop), DB: db.URL, Rows: twdb.RowCounts{Each: 40}}
 		populated(t, opts)
-		opts.Rows, opts.Reset = nil, true
+		opts.Rows, opts.Reset = twdb.RowCounts{}, true
 		if _, err := twdb.Populate(t.Context(), opts); !twdb.IsBadInput(err) {
 			t.Errorf("a reset that nobody agreed to: %v", err)
 		}

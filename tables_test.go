@@ -16,7 +16,7 @@ func TestCSVAndTSVLoadAsTheSameRowsAsSQL(t *testing.T) {
 		data bytea, doc jsonb, tags text[], ratio double precision, twice integer GENERATED ALWAYS AS (id * 2) STORED);`
 	const columns = "id, note, paid, total, at, span, data, doc, tags, ratio"
 	opts := twdb.Options{
-		Schema: tempFile(t, "schema.sql", ddl), Dialect: expr.Postgres, Rows: []string{"60"},
+		Schema: tempFile(t, "schema.sql", ddl), Dialect: expr.Postgres, Rows: twdb.RowCounts{Each: 60},
 		Features: tempFile(t, "features.yaml", `features: {t: {note: [null, "", '\N', '\.', "a,\"b\"\n\tc", "=1+1"], paid: auto}}`),
 	}
 	db := testdb.New(t, expr.Postgres)

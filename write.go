@@ -24,17 +24,17 @@ type output struct {
 
 func chooseOutput(opts *Options) (out output, err error) {
 	out.load = opts.DB != "" && opts.Out == ""
-	statements := "whole"
+	statements := Whole
 	if opts.Features != "" && !out.load {
-		statements = "split"
+		statements = Split
 	}
-	if out.mode, err = sqlgen.ParseMode(cmp.Or(opts.Statements, statements)); err != nil {
+	if out.mode, err = sqlgen.ParseMode(string(cmp.Or(opts.Statements, statements))); err != nil {
 		return out, err
 	}
-	format, asTables := tabular.FormatOf(opts.Format, opts.Out)
+	format, asTables := tabular.FormatOf(string(opts.Format), opts.Out)
 	out.format = format
 	switch {
-	case !asTables && opts.Format != "" && opts.Format != "sql":
+	case !asTables && opts.Format != "" && opts.Format != SQL:
 		return out, diag.Errorf(diag.Pos{}, "there is no format %q", opts.Format).Hint("use sql, csv, tsv, jsonl or xlsx")
 	case asTables && out.load:
 		return out, diag.Errorf(diag.Pos{}, "--format %s is for files, and --db alone would load the rows", format).Hint("add --out")

@@ -39,7 +39,7 @@ func planBulk(t *testing.T, target *testdb.DB, features string, rows int) (*data
 	t.Cleanup(func() { _ = tx.Rollback(ctx) })
 	path := filepath.Join(t.TempDir(), "features.yaml")
 	check(os.WriteFile(path, []byte("infer: true\n"+features), 0o600))
-	model, err := featuremodel.Load(ctx, path, featuremodel.Options{Schema: s, Existing: tx, Rows: []string{strconv.Itoa(rows)}})
+	model, err := featuremodel.Load(ctx, path, featuremodel.Options{Schema: s, Existing: tx, Rows: featuremodel.RowCounts{Each: int64(rows)}})
 	check(err)
 	job, err := volume.Plan(ctx, volume.Input{Model: model, Existing: tx, Seed: 1})
 	check(err)

@@ -8,10 +8,10 @@ import (
 )
 
 func TestOrders(t *testing.T) {
-	for name, rows := range map[string][]string{"covering": nil, "with more rows": {"customers=150", "orders=200"}} {
+	for name, rows := range map[string]map[string]int64{"covering": nil, "with more rows": {"customers": 150, "orders": 200}} {
 		t.Run(name, func(t *testing.T) {
 			testdb.Each(t, func(t *testing.T, db *testdb.DB) {
-				opts := twdb.Options{Schema: "orders/schema.sql", Features: "orders/features.yaml", Rows: rows}
+				opts := twdb.Options{Schema: "orders/schema.sql", Features: "orders/features.yaml", Rows: twdb.RowCounts{Tables: rows}}
 				populate(t, db, opts)
 				checkOrders(t, db, rows == nil)
 				if again := populate(t, db, opts); again.Records != 0 {

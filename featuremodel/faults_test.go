@@ -151,9 +151,9 @@ func TestFaultsWithoutSchema(t *testing.T) {
 
 func TestOptionFaults(t *testing.T) {
 	opts := shop(t)
-	opts.Include, opts.Rows = []string{"oders", "notes"}, []string{"many", "lines=5", "nots=1"}
+	opts.Include, opts.Rows = []string{"oders", "notes"}, RowCounts{Tables: map[string]int64{"lines": 5, "nots": 1}}
 	_, err := Load(t.Context(), "", opts)
-	for _, want := range []string{"did you mean orders?", "--rows many is not", "--rows lines=5 names a table that", "did you mean notes?"} {
+	for _, want := range []string{"did you mean orders?", "--rows names lines, which", "did you mean notes?"} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q in:\n%v", want, err)
 		}

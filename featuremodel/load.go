@@ -15,8 +15,8 @@ type Options struct {
 	Strength int // 0 for the file's, or else 2
 	// Include and Exclude are globs over table names.
 	Include, Exclude []string
-	// Rows are final row counts, each "N" for every table or "table=N". They override the file's.
-	Rows []string
+	// Rows override the file's row counts.
+	Rows RowCounts
 }
 
 // Load reads the model at path, in the format that its extension names, and binds it to the

@@ -1,6 +1,8 @@
 package featuremodel
 
 import (
+	"errors"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -77,22 +79,42 @@ func (b *binder) matching(flag string, globs []string) map[*schema.Table]bool {
 	return matches
 }
 
+// RowCounts are the numbers of rows that tables are to end with, existing ones included.
+type RowCounts struct {
+	// Each is for every selected table that Tables does not name. 0 asks for no more than coverage needs.
+	Each   int64
+	Tables map[string]int64
+}
+
+// Set takes a count as --rows does: "N" for each table, or "table=N".
+func (r *RowCounts) Set(text string) error {
+	at := strings.LastIndexByte(text, '=')
+	table := strings.TrimSpace(text[:max(at, 0)])
+	switch n, ok := parseCount(text[at+1:]); {
+	case !ok || at >= 0 && table == "":
+		return errors.New("write --rows 1000, or --rows TABLE=1000")
+	case table == "":
+		r.Each = max(n, 1) // every table gets a row, and 0 would leave the file's counts in force
+	case r.Tables == nil:
+		r.Tables = map[string]int64{table: n}
+	default:
+		r.Tables[table] = n
+	}
+	return nil
+}
+
 // bindRows applies the file's row counts and then the options'.
 func (b *binder) bindRows() {
 	b.applyRows(b.spec.rows)
 	var given []rowsSpec
-	for _, text := range b.opts.Rows {
-		at := strings.LastIndexByte(text, '=')
-		count, ok := parseCount(text[at+1:])
-		if !ok || at == 0 {
-			b.fault(diag.Pos{}, "--rows %s is not a number of rows", text).Hint("write --rows 1000, or --rows TABLE=1000")
-			continue
+	if b.opts.Rows.Each > 0 {
+		given = append(given, rowsSpec{count: b.opts.Rows.Each})
+	}
+	for _, name := range slices.Sorted(maps.Keys(b.opts.Rows.Tables)) {
+		if t := b.opts.Schema.Table(name); t != nil && !t.Bookkeeping && !b.filled[t] {
+			b.fault(diag.Pos{}, "--rows names %s, which --include or --exclude leaves out", name)
 		}
-		r := rowsSpec{table: word{text: strings.TrimSpace(text[:max(at, 0)])}, count: count}
-		if t := b.opts.Schema.Table(r.table.text); at > 0 && t != nil && !t.Bookkeeping && !b.filled[t] {
-			b.fault(r.table.pos, "--rows %s names a table that --include or --exclude leaves out", text)
-		}
-		given = append(given, r)
+		given = append(given, rowsSpec{table: word{text: name}, count: b.opts.Rows.Tables[name]})
 	}
 	b.applyRows(given)
 }

@@ -179,7 +179,7 @@ func TestNotNullSelfReferenceEndsInItself(t *testing.T) {
 
 func TestSelectionAndRows(t *testing.T) {
 	opts := shop(t)
-	opts.Include, opts.Exclude, opts.Rows = []string{"ORD*", "lines", "notes"}, []string{"n*"}, []string{"lines=9", "1_000"}
+	opts.Include, opts.Exclude, opts.Rows = []string{"ORD*", "lines", "notes"}, []string{"n*"}, RowCounts{Each: 1000, Tables: map[string]int64{"lines": 9}}
 	m := mustLoad(t, "{infer: true, features: {staff.title: [a]}, rows: {customers: 5, orders: 7, staff: 3}}", opts)
 	describe := func(t *schema.Table) string { return fmt.Sprint(t.Name, " ", m.Along[t], " ", m.Rows[t]) }
 	expect(t, strings.Join(mapped(m.Tables, describe), "\n"), `

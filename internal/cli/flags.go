@@ -67,7 +67,7 @@ func (a *app) summaryFlags(cmd *cobra.Command) {
 // would select every table, and an empty --db would seed nothing and succeed.
 func refuseEmpty(cmd *cobra.Command) (err error) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if value := flag.Value.String(); value == "" || value == "[]" {
+		if value := flag.Value.String(); value == "" && flag.Value.Type() == "string" || value == "[]" {
 			err = errors.Join(err, fmt.Errorf("--%s is empty", flag.Name))
 		}
 	})
@@ -117,10 +117,10 @@ type option[T comparable] struct {
 }
 
 // words returns options that mean themselves.
-func words(list ...string) []option[string] {
-	options := make([]option[string], len(list))
+func words[T ~string](list ...T) []option[T] {
+	options := make([]option[T], len(list))
 	for i, word := range list {
-		options[i] = option[string]{word, word}
+		options[i] = option[T]{string(word), word}
 	}
 	return options
 }

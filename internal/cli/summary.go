@@ -28,7 +28,7 @@ func (a *app) summarise(cmd *cobra.Command, run entry, describe func(*twdb.Summa
 	if err := a.checkReport(); err != nil {
 		return err
 	}
-	if a.options.Format == "xlsx" && a.options.Out == "" && isTerminal(a.stdout) {
+	if a.options.Format == twdb.XLSX && a.options.Out == "" && isTerminal(a.stdout) {
 		return usagef("a workbook cannot be shown on a terminal").Hint("add --out FILE.xlsx")
 	}
 	a.options.Output = a.stdout

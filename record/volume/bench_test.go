@@ -56,7 +56,7 @@ CREATE TABLE assignment (employee_id integer NOT NULL, project_id integer NOT NU
 	FOREIGN KEY (employee_id) REFERENCES employee (id), FOREIGN KEY (project_id) REFERENCES project (id));` + after
 }
 
-func must(b *testing.B, err error) {
+func must(b testing.TB, err error) {
 	b.Helper()
 	if err != nil {
 		b.Fatal(err)
@@ -207,7 +207,7 @@ func readyFiles(b *testing.B, target *testdb.DB, rows string) (string, *volume.J
 	tx, err := db.Begin(ctx)
 	must(b, err)
 	defer func() { must(b, tx.Rollback(ctx)) }()
-	model, err := featuremodel.Load(ctx, "", featuremodel.Options{Schema: s, Existing: tx, Rows: strings.Fields(rows)})
+	model, err := featuremodel.Load(ctx, "", featuremodel.Options{Schema: s, Existing: tx, Rows: rowCounts(b, rows)})
 	must(b, err)
 	must(b, solve.Resolve(model))
 	job, err := volume.Plan(ctx, volume.Input{Model: model, Existing: tx, Seed: 1})

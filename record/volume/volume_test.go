@@ -217,7 +217,14 @@ func (e example) options(t testing.TB, d expr.Dialect, rows string) twdb.Options
 		}
 		return path
 	}
-	return twdb.Options{Schema: write("schema.sql", e.schema), Features: write("features.yaml", e.features), Dialect: d, Rows: strings.Fields(rows)}
+	return twdb.Options{Schema: write("schema.sql", e.schema), Features: write("features.yaml", e.features), Dialect: d, Rows: rowCounts(t, rows)}
+}
+
+func rowCounts(t testing.TB, rows string) (counts twdb.RowCounts) {
+	for word := range strings.FieldsSeq(rows) {
+		must(t, counts.Set(word))
+	}
+	return counts
 }
 
 func (e example) check(t *testing.T, db *testdb.DB, want map[string]int) {
