@@ -3,14 +3,17 @@ package twdb
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/twdb/twdb/cover"
 	"github.com/twdb/twdb/database"
 	"github.com/twdb/twdb/featuremodel"
 	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/schema"
 )
 
-// Measure reports what a database covers. It changes nothing.
+// Measure reports what a database covers. It writes nothing, so it cannot see what a trigger would
+// refuse: such tuples are missing here, with the trigger in Unchecked, and blocked for Populate.
 func Measure(ctx context.Context, opts Options) (summary *Summary, err error) {
 	if opts.DB == "" {
 		return nil, diag.Errorf(diag.Pos{}, "there is no database to measure").Hint("name one with --db")
@@ -31,7 +34,17 @@ func Measure(ctx context.Context, opts Options) (summary *Summary, err error) {
 		return nil, err
 	}
 	summary.Verified, summary.Violations, summary.Unlisted = true, p.violations, p.unlisted()
+	if summary.Unchecked = p.unchecked(p.lacksTuples); summary.Unchecked != nil {
+		summary.Notes = append(summary.Notes, "a missing tuple may be one that a trigger or an unchecked constraint blocks; populate finds that out")
+	}
 	return summary, nil
+}
+
+// lacksTuples reports whether a table is in a tree that has missing tuples.
+func (p *plan) lacksTuples(table *schema.Table) bool {
+	return slices.ContainsFunc(p.trees, func(tree *treePlan) bool {
+		return tree.census.Missing > 0 && slices.ContainsFunc(tree.Nodes, func(node featuremodel.Node) bool { return node.Table == table })
+	})
 }
 
 // findBlocked tells blocked tuples from missing ones by trying, in memory, the records that would

@@ -5,11 +5,16 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/twdb/twdb/internal/atomicfile"
 	"github.com/twdb/twdb/internal/diag"
 	"github.com/twdb/twdb/internal/tabular"
 	"github.com/twdb/twdb/record"
+	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/solve"
 	"github.com/twdb/twdb/sqlgen"
 )
@@ -31,11 +36,15 @@ func chooseOutput(opts *Options) (out output, err error) {
 	if out.mode, err = sqlgen.ParseMode(string(cmp.Or(opts.Statements, statements))); err != nil {
 		return out, err
 	}
-	format, asTables := tabular.FormatOf(string(opts.Format), opts.Out)
-	out.format = format
+	format, err := chooseFormat(opts)
+	if err != nil {
+		return out, err
+	}
+	asTables := format != SQL
+	if asTables {
+		out.format = tabular.Format(format)
+	}
 	switch {
-	case !asTables && opts.Format != "" && opts.Format != SQL:
-		return out, diag.Errorf(diag.Pos{}, "there is no format %q", opts.Format).Hint("use sql, csv, tsv, jsonl or xlsx")
 	case asTables && out.load:
 		return out, diag.Errorf(diag.Pos{}, "--format %s is for files, and --db alone would load the rows", format).Hint("add --out")
 	case asTables && (opts.WithSchema || opts.Statements != ""):
@@ -48,6 +57,32 @@ func chooseOutput(opts *Options) (out output, err error) {
 		return out, diag.Errorf(diag.Pos{}, "--with-schema needs the --schema that it is to write")
 	}
 	return out, nil
+}
+
+// chooseFormat refuses an Out whose name says that it is something else, such as a database that was
+// meant for --db, and one that could only be found unwritable after the search.
+func chooseFormat(opts *Options) (Format, error) {
+	formats := []Format{SQL, CSV, TSV, JSONL, XLSX}
+	extension := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(opts.Out), ".")))
+	isFile := extension != ""
+	if info, err := os.Stat(opts.Out); err == nil {
+		isFile = info.Mode().IsRegular() && !atomicfile.IsStream(opts.Out)
+	}
+	_, noFolder := os.Stat(filepath.Dir(opts.Out))
+	switch known := slices.Contains(formats, extension); {
+	case opts.Format != "" && !slices.Contains(formats, opts.Format):
+		return "", diag.Errorf(diag.Pos{}, "there is no format %q", opts.Format).Hint("use sql, csv, tsv, jsonl or xlsx")
+	case known && opts.Format != "" && opts.Format != extension:
+		return "", diag.Errorf(diag.Pos{}, "--format is %s, but --out ends in .%s", opts.Format, extension)
+	case isFile && !known && opts.Format == "":
+		return "", diag.Errorf(diag.Pos{}, "--out %s is neither a folder nor a .sql, .csv, .tsv, .jsonl or .xlsx file", opts.Out).
+			Hint("a database goes after --db; for a file of another name, give --format")
+	case isFile && noFolder != nil:
+		return "", diag.Errorf(diag.Pos{}, "--out cannot be written, because there is no folder %s", filepath.Dir(opts.Out))
+	case known:
+		return extension, nil
+	}
+	return cmp.Or(opts.Format, SQL), nil
 }
 
 // write puts the rows in files. No engine has seen them, so their coverage is only planned.
@@ -84,7 +119,7 @@ func (p *plan) write(ctx context.Context, added []record.Added, out output) (*Su
 	if err != nil {
 		return nil, err
 	}
-	summary.Unchecked = p.unchecked()
+	summary.Unchecked = p.unchecked(func(table *schema.Table) bool { return p.rows[table] > 0 })
 	var rows document = tabular.Tables{Format: out.format, Dialect: p.schema.Dialect, Added: added, Volume: job}
 	if out.format == "" {
 		script := &sqlgen.Script{Dialect: p.schema.Dialect, Mode: out.mode, Added: added, Volume: job}
@@ -123,11 +158,11 @@ func plannedCoverage(s *Summary) string {
 	return text
 }
 
-// unchecked lists what may still refuse or change the rows, and only the engine can judge.
-func (p *plan) unchecked() []string {
+// unchecked lists what may refuse or change the rows of some tables, and only the engine can judge.
+func (p *plan) unchecked(wanted func(*schema.Table) bool) []string {
 	var lines []string
 	for _, table := range p.model.Tables {
-		if p.rows[table] == 0 {
+		if !wanted(table) {
 			continue
 		}
 		for _, check := range solve.Unchecked(table, p.schema.Dialect) {

@@ -46,6 +46,9 @@ type engine struct {
 	lock             []string // the last returns 1 once no other run writes to the database
 	wideZero         string   // starts a sum that must have 64 bits
 	dropOptions      string   // for DROP DATABASE, so that a client left connected does not keep it
+	// referrers lists foreign keys that the catalogue may not tell all about: the parent's full name,
+	// the child's, and a query for any one row of the child, or '' if some may be hidden.
+	referrers string
 }
 
 var engines = [...]*engine{expr.SQLite: &sqliteEngine, expr.MySQL: &mysqlEngine, expr.Postgres: &postgresEngine}

@@ -28,6 +28,9 @@ var mysqlEngine = engine{
 	},
 	// A lock's name is for the whole server, and at most 64 characters.
 	lock: []string{"SELECT GET_LOCK(CONCAT('twdb ', LEFT(DATABASE(), 59)), 0)"},
+	referrers: "SELECT DISTINCT referenced_table_name, CONCAT(table_schema, '.', table_name)," +
+		" CONCAT('SELECT 1 FROM `', REPLACE(table_schema, '`', '``'), '`.`', REPLACE(table_name, '`', '``'), '` LIMIT 1')" +
+		" FROM information_schema.key_column_usage WHERE referenced_table_schema = DATABASE() AND table_schema <> DATABASE()",
 }
 
 func parseMySQL(text string) (*target, error) {

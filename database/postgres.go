@@ -34,6 +34,15 @@ var postgresEngine = engine{
 	// The lock belongs to a transaction, so that a connection pooler cannot keep it. Its key is "twdb".
 	lock:        []string{"BEGIN ISOLATION LEVEL READ COMMITTED", "SELECT pg_try_advisory_xact_lock(1953981538)::int"},
 	dropOptions: " WITH (FORCE)",
+	// An action runs with the rights of the child's owner, and past row-level security.
+	referrers: `WITH names AS (
+			SELECT c.oid, CASE WHEN nspname = current_schema() THEN '' ELSE nspname || '.' END || root.relname AS name,
+				has_schema_privilege(c.relnamespace, 'USAGE') AND NOT row_security_active(c.oid) AS readable
+			FROM pg_class c JOIN pg_class root ON root.oid = coalesce(pg_partition_root(c.oid), c.oid)
+			JOIN pg_namespace n ON n.oid = root.relnamespace WHERE c.relkind IN ('r', 'p'))
+		SELECT DISTINCT parent.name, child.name, CASE WHEN child.readable THEN format('SELECT 1 FROM %s LIMIT 1', conrelid::regclass) END
+		FROM pg_constraint JOIN names parent ON parent.oid = confrelid JOIN names child ON child.oid = conrelid
+		WHERE contype = 'f' AND conparentid = 0 AND confdeltype IN ('c', 'n', 'd') ORDER BY 1, 2`,
 }
 
 func parsePostgres(url string) (*target, error) {

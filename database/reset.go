@@ -13,6 +13,7 @@ import (
 // Reset deletes the rows of some of a schema's tables, children first. It keeps their Seeds, and all
 // of a table whose Seeds are incomplete. If there are rows to delete and deleting them touches nothing
 // else, it first calls confirm with their counts by table, and returns any error from that.
+// After an error, only Rollback is left.
 func (tx *Tx) Reset(ctx context.Context, s *schema.Schema, tables []*schema.Table, confirm func(rows map[string]int64) error) error {
 	tables = slices.DeleteFunc(slices.Clone(tables), func(t *schema.Table) bool { return t.SeedsIncomplete })
 	counts, doomed := map[string]int64{}, map[*schema.Table]bool{}
@@ -30,39 +31,32 @@ func (tx *Tx) Reset(ctx context.Context, s *schema.Schema, tables []*schema.Tabl
 				Hint("empty it yourself, or leave it out with --exclude"))
 		}
 	}
-	for _, child := range s.Tables {
-		for _, fk := range child.ForeignKeys {
-			if _, selected := doomed[child]; doomed[fk.Parent] && (!selected || len(child.Seeds) > 0) {
-				fault, err := tx.strands(ctx, fk, selected)
-				if err != nil {
-					return fmt.Errorf("read %s: %w", child.FullName(), err)
-				}
-				faults = append(faults, fault)
-			}
-		}
+	reached, err := tx.checkReach(ctx, s, doomed)
+	if err := errors.Join(append(faults, reached, err)...); err != nil || len(counts) == 0 {
+		return err
 	}
-	if err := errors.Join(faults...); err != nil || len(counts) == 0 {
+	before, err := tx.bystanders(ctx, s, doomed)
+	if err != nil {
 		return err
 	}
 	if err := confirm(counts); err != nil {
 		return err
 	}
-	return tx.deleteRows(ctx, tables, doomed)
-}
-
-// strands returns a fault if a row that stays refers, by a foreign key, to one that goes.
-func (tx *Tx) strands(ctx context.Context, fk *schema.ForeignKey, onlySeedsStay bool) (fault, err error) {
-	d, stays, which := tx.dialect, "1 = 1", "rows"
-	if onlySeedsStay {
-		stays, which = "NOT ("+sqlgen.NotSeeded(d, fk.Child)+")", "seeded rows"
+	if err := tx.deleteRows(ctx, tables, doomed); err != nil {
+		return err
 	}
-	n, err := tx.number(ctx, fmt.Sprintf("SELECT count(*) FROM %s c WHERE %s AND EXISTS (SELECT 1 FROM %s p WHERE %s AND %s)",
-		sqlgen.Own(d, fk.Child), stays, sqlgen.Own(d, fk.Parent), sqlgen.On(d, fk, "c", "p"), sqlgen.NotSeeded(d, fk.Parent)))
-	if err != nil || n == 0 {
-		return nil, err
+	after, err := tx.bystanders(ctx, s, doomed)
+	if err != nil {
+		return err
 	}
-	return usage("--reset of %s would touch %d %s of %s that refer to it", fk.Parent.FullName(), n, which, fk.Child.FullName()).
-		Hint("select %s too, or leave %s out", fk.Child.FullName(), fk.Parent.FullName()), nil
+	for _, t := range s.Tables {
+		// Where the rows are gone for good, undoing the rest would only leave the two at odds.
+		if lost := before[t] - after[t]; lost > 0 && !t.NoRollback {
+			faults = append(faults, usage("--reset would fire a trigger that deletes %d rows of %s", lost, t.FullName()).
+				Hint("nothing was changed; select %s too", t.FullName()))
+		}
+	}
+	return errors.Join(faults...)
 }
 
 func (tx *Tx) deleteRows(ctx context.Context, tables []*schema.Table, doomed map[*schema.Table]bool) error {

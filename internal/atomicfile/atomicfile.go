@@ -42,8 +42,7 @@ func (b *Batch) Write(path string, write func(io.Writer) error) (err error) {
 		}
 	}()
 	old, err := os.Stat(path)
-	// /dev/stdout may lead to a regular file, which the shell has open and may be appending to.
-	if err == nil && (!old.Mode().IsRegular() || filepath.Dir(path) == "/dev" || filepath.Dir(path) == "/dev/fd") {
+	if err == nil && (!old.Mode().IsRegular() || IsStream(path)) {
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 		if err != nil {
 			return err
@@ -69,6 +68,12 @@ func (b *Batch) Write(path string, write func(io.Writer) error) (err error) {
 		err = link()
 	}
 	return cmp.Or(err, file.Close())
+}
+
+// IsStream reports whether path is like /dev/stdout, which may lead to a regular file that the shell
+// has open and may be appending to.
+func IsStream(path string) bool {
+	return filepath.Dir(path) == "/dev" || filepath.Dir(path) == "/dev/fd"
 }
 
 func fill(file *os.File, write func(io.Writer) error) error {

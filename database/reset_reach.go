@@ -1,0 +1,100 @@
+package database
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/sqlgen"
+)
+
+// checkReach returns a fault for each table that a reset must keep as it is, and that a foreign key
+// ties to a row that would go. doomed has every selected table, and is true where it loses rows.
+func (tx *Tx) checkReach(ctx context.Context, s *schema.Schema, doomed map[*schema.Table]bool) (faults, err error) {
+	for _, child := range s.Tables {
+		for _, fk := range child.ForeignKeys {
+			if _, selected := doomed[child]; doomed[fk.Parent] && (!selected || len(child.Seeds) > 0) {
+				fault, err := tx.strands(ctx, fk, selected)
+				if err != nil {
+					return nil, fmt.Errorf("read %s: %w", child.FullName(), err)
+				}
+				faults = errors.Join(faults, fault)
+			}
+		}
+	}
+	unseen, err := tx.unseenChildren(ctx, s, doomed)
+	if err != nil {
+		return nil, fmt.Errorf("list the foreign keys of %s: %w", tx.db, err)
+	}
+	return errors.Join(faults, unseen), nil
+}
+
+// strands returns a fault if a row that stays refers, by a foreign key, to one that goes.
+func (tx *Tx) strands(ctx context.Context, fk *schema.ForeignKey, onlySeedsStay bool) (fault, err error) {
+	d, stays, which := tx.dialect, "1 = 1", "rows"
+	if onlySeedsStay {
+		stays, which = "NOT ("+sqlgen.NotSeeded(d, fk.Child)+")", "seeded rows"
+	}
+	n, err := tx.number(ctx, fmt.Sprintf("SELECT count(*) FROM %s c WHERE %s AND EXISTS (SELECT 1 FROM %s p WHERE %s AND %s)",
+		sqlgen.Own(d, fk.Child), stays, sqlgen.Own(d, fk.Parent), sqlgen.On(d, fk, "c", "p"), sqlgen.NotSeeded(d, fk.Parent)))
+	if err != nil || n == 0 {
+		return nil, err
+	}
+	return usage("--reset of %s would touch %d %s of %s that refer to it", fk.Parent.FullName(), n, which, fk.Child.FullName()).
+		Hint("select %s too, or leave %s out", fk.Child.FullName(), fk.Parent.FullName()), nil
+}
+
+// unseenChildren returns a fault for each foreign key that the engine would follow where strands
+// cannot: into another database, or into rows that this user may not read.
+func (tx *Tx) unseenChildren(ctx context.Context, s *schema.Schema, doomed map[*schema.Table]bool) (faults, err error) {
+	if engines[tx.dialect].referrers == "" {
+		return nil, nil
+	}
+	keys, err := texts(ctx, tx, engines[tx.dialect].referrers)
+	if err != nil {
+		return nil, err
+	}
+	tables := map[string]*schema.Table{}
+	for _, t := range s.Tables {
+		tables[t.FullName()] = t
+	}
+	for _, key := range keys {
+		parent, child, probe := tables[key[0]], tables[key[1]], key[2]
+		_, selected := doomed[child]
+		known := child != nil && slices.ContainsFunc(child.ForeignKeys, func(fk *schema.ForeignKey) bool { return fk.Parent == parent })
+		if !doomed[parent] || selected || known && probe != "" {
+			continue
+		}
+		if probe != "" {
+			if row, err := single(ctx, tx, probe); err != nil {
+				return nil, err
+			} else if row.IsNull() {
+				continue
+			}
+		}
+		faults = errors.Join(faults, usage("--reset of %s may touch rows of %s, which refers to it from beyond what twdb can read", key[0], key[1]).
+			Hint("empty %s yourself, or leave it out with --exclude", key[0]))
+	}
+	return faults, nil
+}
+
+// bystanders counts the rows of the tables that a reset keeps, if it fires a trigger that could delete some.
+func (tx *Tx) bystanders(ctx context.Context, s *schema.Schema, doomed map[*schema.Table]bool) (counts map[*schema.Table]int64, err error) {
+	fires := func(t *schema.Table) bool {
+		return doomed[t] && slices.ContainsFunc(t.Triggers, func(trigger *schema.Trigger) bool { return trigger.OnDelete })
+	}
+	if !slices.ContainsFunc(s.Tables, fires) {
+		return nil, nil
+	}
+	counts = map[*schema.Table]int64{}
+	for _, t := range s.Tables {
+		if _, selected := doomed[t]; !selected {
+			if counts[t], err = tx.Count(ctx, t); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return counts, nil
+}

@@ -1,0 +1,48 @@
+package enginetest
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/twdb/twdb/internal/testdb"
+	"github.com/twdb/twdb/schema/expr"
+)
+
+const cascading = "CREATE TABLE %s (id int, FOREIGN KEY (id) REFERENCES %s (id) ON DELETE CASCADE);"
+
+func TestResetDoesNotCascadeIntoAnotherDatabase(t *testing.T) {
+	db, other := withFamily(testdb.New(t, expr.MySQL)), testdb.New(t, expr.MySQL)
+	other.Exec(fmt.Sprintf(cascading, "theirs", db.Name+".parent") + "INSERT INTO theirs VALUES (1)")
+	twdb(t, "populate", "--db", db.URL, "--reset", "--yes").ends(2, "may touch rows of "+other.Name+".theirs")
+	untouched(t, db)
+	other.Exec("DELETE FROM theirs")
+	twdb(t, "populate", "--db", db.URL, "--reset", "--yes").ends(0)
+}
+
+func TestResetDoesNotCascadeIntoHiddenRows(t *testing.T) {
+	db := withFamily(testdb.New(t, expr.Postgres))
+	db.Exec("CREATE SCHEMA closed;" + fmt.Sprintf(cascading, "closed.theirs", "parent") + "INSERT INTO closed.theirs VALUES (1); GRANT DELETE ON parent TO PUBLIC")
+	reset := []string{"populate", "--db", asUser(t, db, "parent", "child"), "--include", "parent", "--reset", "--yes"}
+	twdb(t, reset...).ends(2, "may touch rows of closed.theirs")
+	db.Exec("GRANT USAGE ON SCHEMA closed TO PUBLIC; GRANT SELECT ON closed.theirs TO PUBLIC; ALTER TABLE closed.theirs ENABLE ROW LEVEL SECURITY")
+	twdb(t, reset...).ends(2, "may touch rows of closed.theirs")
+	untouched(t, db)
+	db.Exec("ALTER TABLE closed.theirs DISABLE ROW LEVEL SECURITY; UPDATE closed.theirs SET id = NULL")
+	twdb(t, reset...).ends(0)
+}
+
+func TestResetDoesNotDeleteOtherRowsByTrigger(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		withFamily(db).Exec("CREATE TABLE mirror (id int PRIMARY KEY); INSERT INTO mirror VALUES (1)")
+		db.Exec(map[expr.Dialect]string{
+			expr.SQLite:   "CREATE TRIGGER follow AFTER DELETE ON parent BEGIN DELETE FROM mirror WHERE id = OLD.id; END",
+			expr.MySQL:    "CREATE TRIGGER follow AFTER DELETE ON parent FOR EACH ROW DELETE FROM mirror WHERE id = OLD.id",
+			expr.Postgres: "CREATE RULE follow AS ON DELETE TO parent DO ALSO DELETE FROM mirror WHERE id = OLD.id",
+		}[db.Dialect])
+		twdb(t, "populate", "--db", db.URL, "--exclude", "mirror", "--reset", "--yes").ends(2, "deletes 1 rows of mirror")
+		if untouched(t, db); db.Int("SELECT count(*) FROM mirror") != 1 {
+			t.Error("the row of mirror is gone")
+		}
+		twdb(t, "populate", "--db", db.URL, "--reset", "--yes").ends(0)
+	})
+}
