@@ -2,6 +2,7 @@ package fake
 
 import (
 	"sort"
+	"strings"
 
 	"github.com/twdb/twdb/featuremodel"
 	"github.com/twdb/twdb/schema"
@@ -16,9 +17,10 @@ type Column struct {
 	source
 	// Counts is set for a column that numbers its rows even where no key asks for it.
 	Counts bool
+	// NullRate is the share of rows in which it is NULL.
+	NullRate float64
 
-	seed, rowSeed uint64
-	nullRate      float64
+	seed, rowSeed, nullSeed uint64
 }
 
 // source makes values of one type. Its functions take what is random from the pen.
@@ -55,30 +57,37 @@ func (c *Column) Value(p *Pen, n int64) expr.Value {
 // prefix that a key takes of them; a greater k wraps. Ranges do not overlap, and ascend. The value
 // agrees with the other columns' proposals for row k.
 func (c *Column) Nth(p *Pen, k int64) expr.Value {
-	c.seek(p, k)
 	if k >= c.Capacity {
 		k %= c.Capacity
 	}
+	c.seek(p, k)
 	return c.nth(p, k)
 }
 
 // IsNull reports whether the column's NULL rate falls on row n.
 func (c *Column) IsNull(n int64) bool {
-	return c.nullRate > 0 && Fraction(Mix(^c.seed, n)) < c.nullRate
+	return c.NullRate > 0 && Fraction(Mix(c.nullSeed, n)) < c.NullRate
 }
 
 func (c *Column) seek(p *Pen, n int64) {
 	p.state, p.rowSeed, p.n = Mix(c.seed, n), c.rowSeed, n
 }
 
-func (c *Column) prepare(column *schema.Column, f *field, fill *featuremodel.Fill) (err error) {
+func (c *Column) prepare(column *schema.Column, f *field, fill *featuremodel.Fill, tableSeed uint64) (err error) {
+	c.seed, c.rowSeed, c.nullSeed = f.seed, tableSeed, ^f.seed
+	if f.Family == expr.TextType && f.name.otherParty() && !isMoment(f.name) && !f.name.gone() {
+		c.rowSeed = Seed(tableSeed, "other party")
+	}
 	if fill == nil {
 		fill = &featuremodel.Fill{}
+		if f.name.gone() && !column.NotNull && !f.isFlag() {
+			fill.NullRate, c.nullSeed = keptRate, goneTopic.seed(tableSeed)
+		}
 	}
-	c.nullRate = fill.NullRate
+	c.NullRate = fill.NullRate
 	switch {
 	case fill.Default, !f.known() && column.Default != nil && fill.Template == "" && len(fill.Values) == 0:
-		c.source, c.nullRate = constant(expr.Value{Kind: expr.Default}), 0
+		c.source, c.NullRate = constant(expr.Value{Kind: expr.Default}), 0
 	case len(fill.Values) > 0:
 		c.source = listed(fill.Values, fill.Weights)
 	case fill.Template != "":
@@ -99,6 +108,7 @@ type field struct {
 	start       int64 // the first of an integer's Nth values
 	prefix      int   // how many leading characters must tell values apart; 0 for all
 	slot        slot
+	standard    expr.Value // the column's default, if that is a constant
 }
 
 // slot says which end of a range under an exclusion constraint a field is.
@@ -113,7 +123,7 @@ const (
 // of returns a field for a part of f's values.
 func (f *field) of(t *expr.Type) *field {
 	part := *f
-	part.Type, part.prefix = t, 0
+	part.Type, part.prefix, part.standard = t, 0, expr.Value{}
 	return &part
 }
 
@@ -166,7 +176,7 @@ func (f *field) source() source {
 	case expr.SetType:
 		return f.set()
 	case expr.JSONType:
-		return indexed(Unlimited, writeJSON)
+		return f.orDefault(indexed(Unlimited, writeJSON), always)
 	case expr.UUIDType:
 		return f.masked(uuidMask)
 	case expr.ArrayType:
@@ -189,10 +199,31 @@ func (f *field) source() source {
 
 // untyped goes by the name alone.
 func (f *field) untyped() source {
-	if _, ok := lookup(f.name, quantityOf); ok || f.name.last() == "id" {
+	if _, ok := lookup(f.name, quantityOf); ok || f.name.last() == "id" || f.standard.IsNumber() {
 		return f.of(&expr.Type{Family: expr.IntType, Max: Unlimited}).integer()
 	}
 	return f.text()
+}
+
+// The shares of rows, in a hundred, in which a column holds its default.
+const (
+	mostly = 70
+	always = 100
+)
+
+// orDefault prefers the column's default, which is the one value that its application is known to accept.
+func (f *field) orDefault(s source, share int64) source {
+	standard, draw := f.standard, s.draw
+	if standard.Kind != expr.Text || strings.Trim(standard.S, " {}") == "" || share == 0 {
+		return s
+	}
+	s.draw = func(p *Pen) expr.Value {
+		if p.below(always) < share {
+			return standard
+		}
+		return draw(p)
+	}
+	return s
 }
 
 func constant(v expr.Value) source {

@@ -37,7 +37,7 @@ func New(t *schema.Table, d expr.Dialect, fill map[*schema.Column]*featuremodel.
 	owner := splitName(t.Name)
 	fields := make([]field, len(t.Columns))
 	for i, c := range t.Columns {
-		fields[i] = field{Type: c.Type, dialect: d, name: splitName(c.Name), table: owner, seed: Seed(seed, c.Name), start: 1}
+		fields[i] = field{Type: c.Type, dialect: d, name: splitName(c.Name), table: owner, seed: Seed(seed, c.Name), start: 1, standard: defaultOf(c, d)}
 		if first, ok := start[c]; ok {
 			fields[i].start = first
 		}
@@ -46,11 +46,38 @@ func New(t *schema.Table, d expr.Dialect, fill map[*schema.Column]*featuremodel.
 	var errs []error
 	for i, c := range t.Columns {
 		column := &table.Columns[i]
-		column.seed, column.rowSeed = fields[i].seed, seed
-		errs = append(errs, column.prepare(c, &fields[i], fill[c]))
+		errs = append(errs, column.prepare(c, &fields[i], fill[c], seed))
 	}
 	table.separate(t)
 	return table, errors.Join(errs...)
+}
+
+// defaultOf returns a column's default if that is a constant, or else NULL.
+func defaultOf(c *schema.Column, d expr.Dialect) expr.Value {
+	if c.Default == nil {
+		return expr.Value{}
+	}
+	env := expr.Env{Dialect: d}
+	v, err := env.Eval(c.Default)
+	if err == nil {
+		v, err = c.Type.Store(d, v)
+	}
+	if err != nil || v.Kind == expr.Unknown {
+		return expr.Value{}
+	}
+	return v
+}
+
+// LeaveNullsToFeatures always proposes a value for the columns of table that are features, and would
+// otherwise be mostly NULL, as deleted_at is. A configuration says in which rows to keep it.
+func (t *Table) LeaveNullsToFeatures(table *schema.Table, model *featuremodel.Model) {
+	for _, tree := range model.Trees {
+		for _, f := range tree.Features {
+			if c := f.Column; c != nil && tree.Nodes[f.Nodes[0]].Table == table && model.Fill[c] == nil {
+				t.Columns[c.Index].NullRate = 0
+			}
+		}
+	}
 }
 
 var pens = sync.Pool{New: func() any { return new(Pen) }}

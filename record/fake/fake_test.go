@@ -3,8 +3,10 @@ package fake_test
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/twdb/twdb/featuremodel"
 	"github.com/twdb/twdb/record/fake"
@@ -16,7 +18,12 @@ import (
 
 func table(t testing.TB, d expr.Dialect, columns string) *schema.Table {
 	t.Helper()
-	s, err := ddl.Read("test.sql", "CREATE TABLE users ("+columns+");", d)
+	return namedTable(t, d, "users", columns)
+}
+
+func namedTable(t testing.TB, d expr.Dialect, name, columns string) *schema.Table {
+	t.Helper()
+	s, err := ddl.Read("test.sql", "CREATE TABLE "+name+" ("+columns+");", d)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +48,8 @@ func rows(t testing.TB, table *schema.Table, d expr.Dialect, fill map[*schema.Co
 // ones differ under the laxest collation, at both ends of the capacity.
 func TestEveryNameFitsEveryType(t *testing.T) {
 	names := strings.Fields(`id x email first_name name country country_code currency state language locale gender zip phone code number token uuid
-		url ip host version settings slug path address description created_at ended_at birth_date year price salary latitude discount is_active`)
+		url ip host version settings slug path address description created_at ended_at birth_date year price salary latitude discount is_active
+		color address2 user_agent timezone total tax_amount age expires`)
 	types := map[expr.Dialect]string{
 		expr.MySQL: `tinyint;tinyint unsigned;mediumint;bigint unsigned;year;decimal(1,0);decimal(4,4);decimal(3,1) unsigned;decimal(65,30);float;double;
 			char(1);char(2);char(3);varchar(5);varchar(8);varchar(10);varchar(12);varchar(18);varchar(36);text;binary(1);varbinary(40);bit(3);
@@ -121,6 +129,68 @@ func TestRowsAreRealisticAndAgree(t *testing.T) {
 		}
 	}
 }
+
+// TestColumnsAgree gives a pattern that every row must match, with its values joined by bars.
+func TestColumnsAgree(t *testing.T) {
+	for _, test := range []struct{ table, columns, every, some string }{
+		{"offices", "city text, state char(2), country text, zip text", `^(Boston\|MA\|United States\|021\d\d$|[^B]|B[^o]|Bor)`, `^Oslo\|03\|Norway`},
+		{"countries", "code char(2) PRIMARY KEY, name text, iso3 char(3)", `^(NO\|Norway\|NOR|([^N].|N[^O])\|.+\|[A-Z]{3})$`, `Norway`},
+		{"jobs", "state text, ship_address text", `^[a-z]+\|\d+ \w+ \w+$`, `^pending`},
+		{"posts", "deleted_at date, deleted_by text, is_deleted int, active boolean", `^(NULL\|NULL\|0\|true|20.+_.+\|1\|false)$`, `false`},
+		{"posts", "scheme text DEFAULT 'sftp', active char(1) DEFAULT 'Y', days_kept int DEFAULT 400", `^sftp\|[YN]\|[2-8]\d\d$`, `N`},
+		{"people", "passwordhash text, release_year varchar(4), airport varchar(2)", `^[0-9a-f]{32}\|(19|20)\d\d\|[A-Z0-9]{2}$`, `.`},
+	} {
+		seen := false
+		for _, row := range rows(t, namedTable(t, expr.Postgres, test.table, test.columns), expr.Postgres, nil, 250) {
+			cells := make([]string, len(row))
+			for i, v := range row {
+				cells[i] = v.String()
+			}
+			line := strings.Join(cells, "|")
+			if seen = seen || regexp.MustCompile(test.some).MatchString(line); !regexp.MustCompile(test.every).MatchString(line) {
+				t.Fatalf("%s (%s) has the row %s", test.table, test.columns, line)
+			}
+		}
+		if !seen {
+			t.Errorf("no row of %s (%s) matches %s", test.table, test.columns, test.some)
+		}
+	}
+}
+
+func TestUniqueMomentsAndSumsKeepTheirOrder(t *testing.T) {
+	orders := namedTable(t, expr.Postgres, "orders", `created_at timestamp, ordered_at timestamp UNIQUE, shipped_at timestamp,
+		delivered_at timestamp UNIQUE, tax_amount numeric(8,2), subtotal numeric(8,2), total numeric(8,2)`)
+	seen := map[expr.Value]bool{}
+	for _, row := range rows(t, orders, expr.Postgres, nil, 50_000) {
+		if !slices.IsSortedFunc(row[:4], expr.Compare) || !slices.IsSortedFunc(row[4:], expr.Compare) || seen[row[1]] {
+			t.Fatalf("out of order, or repeated: %v", row)
+		}
+		seen[row[1]] = true
+	}
+}
+
+func TestShortColumnsHoldWholeWords(t *testing.T) {
+	words := map[string]bool{}
+	const columns = "city ?, name ?, slug ?, username ?, url ?, first_name ?, other ?"
+	for _, row := range rows(t, table(t, expr.Postgres, strings.ReplaceAll(columns, "?", "text")), expr.Postgres, nil, 30_000) {
+		for _, v := range row {
+			for _, word := range strings.FieldsFunc(v.S, notLetter) {
+				words[word] = true
+			}
+		}
+	}
+	for _, row := range rows(t, table(t, expr.Postgres, strings.ReplaceAll(columns, "?", "varchar(11)")), expr.Postgres, nil, 300) {
+		for _, v := range row {
+			for _, word := range strings.FieldsFunc(v.S, notLetter) {
+				if !words[word] {
+					t.Fatalf("%q is cut inside a word", v.S)
+				}
+			}
+		}
+	}
+}
+
+func notLetter(r rune) bool { return !unicode.IsLetter(r) }
 
 func TestAddingAColumnChangesNoOther(t *testing.T) {
 	before := rows(t, table(t, expr.SQLite, "name text, age int, seen_at datetime"), expr.SQLite, nil, 50)

@@ -1,6 +1,11 @@
 package fake
 
-import "github.com/twdb/twdb/schema/expr"
+import (
+	"strings"
+	"time"
+
+	"github.com/twdb/twdb/schema/expr"
+)
 
 // Times are in seconds, and moments in seconds since 1970. None depends on the clock.
 const (
@@ -26,6 +31,7 @@ const (
 	created
 	started
 	happened
+	sent
 	ended
 	updated
 	expired
@@ -38,20 +44,25 @@ func stageNamed(word string) (stage, bool) {
 	case "created", "create", "creation", "createdate", "createdat", "inserted", "added", "registered", "joined", "since", "first":
 		return created, true
 	case "start", "started", "starts", "startdate", "starttime", "begin", "begins", "from", "opened", "issued", "hire", "hired",
-		"order", "orderdate", "ordered", "departure", "checkin", "effective":
+		"order", "orderdate", "ordered", "departure", "depart", "checkin", "effective", "submitted", "requested", "purchase", "purchased":
 		return started, true
+	case "ship", "shipped", "sent", "paid", "approved", "accepted", "confirmed", "published", "processed":
+		return sent, true
 	case "end", "ended", "ends", "enddate", "endtime", "to", "until", "finished", "completed", "closed", "resolved", "return",
-		"returned", "delivered", "delivery", "arrival", "checkout", "due", "duedate":
+		"returned", "delivered", "delivery", "arrival", "arrive", "checkout", "due", "duedate", "received", "required", "expected", "sold":
 		return ended, true
 	case "updated", "update", "updatedat", "modified", "modifieddate", "changed", "edited", "last":
 		return updated, true
-	case "deleted", "archived", "expires", "expired", "expiry", "expiration", "revoked":
+	case "expire", "expires", "expired", "expiry", "expiration", "next":
 		return expired, true
 	}
 	return happened, false
 }
 
 func stageOf(n name) stage {
+	if n.gone() {
+		return expired
+	}
 	if s, ok := lookup(n, stageNamed); ok {
 		return s
 	}
@@ -61,26 +72,47 @@ func stageOf(n name) stage {
 // isMoment reports whether a number or a text holds a point in time, going by its name.
 func isMoment(n name) bool {
 	switch n.last() {
-	case "at", "date", "datetime", "timestamp", "ts", "created", "updated", "modified", "birthday", "birthdate", "dob":
+	case "at", "date", "datetime", "timestamp", "ts", "created", "updated", "modified", "birthday", "birthdate", "dob",
+		"expire", "expires", "expiry", "expiration", "mtime", "ctime", "since", "until":
 		return true
+	case "time", "on":
+		_, staged := stageNamed(n.head().last())
+		return staged || n.gone()
+	case "seen", "activity", "login", "check", "access", "used", "run", "update":
+		return n.first() == "last"
 	}
-	return false
+	return n.first() == "date" && strings.HasSuffix(n.last(), "ed")
 }
+
+// stageWindow is how long each stage of a row's life lasts.
+const stageWindow = 14 * day
 
 // seconds draws a moment. A row is created from 2021 to 2023, and each later stage has a window
 // of its own after that, on later days than the stage before.
 func (s stage) seconds(p *Pen) int64 {
-	if s == born {
-		return p.between(year1971, year2021-18*365*day)
+	switch s {
+	case born:
+		return year1971 + Below(p.about(birthTopic), 32*365)*day
+	case created:
+		return s.opens(p)
 	}
-	random := p.about(momentTopic)
-	at := year2021 + Below(random, year2024-year2021)
+	return s.opens(p) + p.below(stageWindow-day)
+}
+
+// opens returns the start of the stage's window. It is another in each of the first 94 million rows.
+func (s stage) opens(p *Pen) int64 {
+	// ak + bk² permutes the numbers below n if a has none of n's prime factors and b has them all.
+	const n, a, b = year2024 - year2021, 58_470_959, 2 * 3 * 5 * 73 * 10_007
+	k := uint64(p.n) % n
+	at := year2021 + int64((a*k+b*(k*k%n)+p.rowSeed%n)%n)
 	if s == created {
 		return at
 	}
-	window := int64(2+random%58) * day
-	return at + int64(s-1)*window + day + p.below(window-day)
+	return at + int64(s-1)*stageWindow + day
 }
+
+// age is the age at the start of 2025 of the person whose birth date the row has.
+func age(p *Pen) int64 { return int64(2024 - time.Unix(born.seconds(p), 0).UTC().Year()) }
 
 func (f *field) momentValue() func(seconds int64) expr.Value {
 	if f.Family == expr.DateType {
@@ -97,27 +129,29 @@ func (f *field) span() (earliest, latest int64) {
 	return year1000, year9999
 }
 
-// moment counts the early stages backwards from before any row is created, and the late ones
-// forwards from after every drawn moment, so that a unique moment keeps its order in the row.
+// moment counts timestamps as it draws them, since no two rows are created in the same second. There
+// are too few days for that, so dates count backwards from before any row is created for an early
+// stage, and forwards from after every drawn one for a late stage. Either way a row stays in order.
 func (f *field) moment() source {
 	stage, value := stageOf(f.name), f.momentValue()
+	s := source{draw: func(p *Pen) expr.Value { return value(stage.seconds(p)) }}
+	if f.Family == expr.TimestampType && stage != born {
+		s.Capacity, s.nth = year2024-year2021, func(p *Pen, _ int64) expr.Value { return value(stage.opens(p)) }
+		return s
+	}
 	earliest, latest := f.span()
-	step := int64(13)
-	if f.Family == expr.DateType {
-		step = day
+	step := int64(day)
+	if f.Family == expr.TimestampType {
+		step = minute
 	}
 	capacity := (latest - earliest) / step
 	first, direction := (year2021-day-earliest)/step, int64(-1)
 	if stage >= ended {
 		first, direction = (year2025-earliest)/step, 1
 	}
-	return source{
-		Capacity: capacity,
-		draw:     func(p *Pen) expr.Value { return value(stage.seconds(p)) },
-		nth: func(_ *Pen, k int64) expr.Value {
-			return value(earliest + (first+direction*k+capacity)%capacity*step)
-		},
-	}
+	s.Capacity = capacity
+	s.nth = func(_ *Pen, k int64) expr.Value { return value(earliest + (first+direction*k+capacity)%capacity*step) }
+	return s
 }
 
 func timeValue(seconds int64) expr.Value { return expr.Value{Kind: expr.Time, N: seconds * micro} }

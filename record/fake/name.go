@@ -1,6 +1,7 @@
 package fake
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -9,6 +10,7 @@ import (
 type name struct {
 	words  []string
 	joined string
+	second bool // it ends in 2, as the second line of an address does
 }
 
 func splitName(identifier string) name {
@@ -16,7 +18,7 @@ func splitName(identifier string) name {
 	start, previous := -1, ' '
 	for i, r := range identifier + " " {
 		if start >= 0 && (!unicode.IsLetter(r) || unicode.IsUpper(r) && unicode.IsLower(previous)) {
-			words = append(words, strings.ToLower(identifier[start:i]))
+			words = appendWord(words, strings.ToLower(identifier[start:i]))
 			start = -1
 		}
 		if start < 0 && unicode.IsLetter(r) {
@@ -24,7 +26,48 @@ func splitName(identifier string) name {
 		}
 		previous = r
 	}
-	return name{words, strings.Join(words, "")}
+	return name{words, strings.Join(words, ""), strings.HasSuffix(identifier, "2")}
+}
+
+// appendWord parts a word from a short one that is often run into it, as in passwordhash.
+func appendWord(words []string, word string) []string {
+	for _, end := range []string{"name", "date", "time", "code", "hash", "salt", "type", "year", "cost", "qty", "url", "pct", "amt"} {
+		// Not update, candidate or validate.
+		if head, ok := strings.CutSuffix(word, end); ok && len(head) > 2 && !strings.HasSuffix(word, "idate") && !strings.HasSuffix(word, "update") {
+			return append(words, head, end)
+		}
+	}
+	return append(words, word)
+}
+
+// has reports whether one of n's words starts with one of the given ones.
+func (n name) has(starts ...string) bool {
+	return slices.ContainsFunc(n.words, func(word string) bool {
+		return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(word, start) })
+	})
+}
+
+// hasWord reports whether n has one of the words.
+func (n name) hasWord(words ...string) bool {
+	return slices.ContainsFunc(n.words, func(word string) bool { return slices.Contains(words, word) })
+}
+
+// gone reports whether a column is set only in the few rows that are deleted or out of use.
+func (n name) gone() bool {
+	return n.has("deleted", "deletion", "discarded", "removed", "archived", "trashed", "purged", "canceled", "cancelled", "cancellation",
+		"revoked", "voided", "banned", "suspended", "blocked", "locked", "disabled", "deactivated", "terminated", "discontinued")
+}
+
+// otherParty reports whether a column is about someone or somewhere else than the rest of its row.
+func (n name) otherParty() bool {
+	return n.hasWord("to", "by", "bcc", "dest", "destination", "target", "recipient", "receiver", "manager", "emergency", "new")
+}
+
+func (n name) first() string {
+	if len(n.words) == 0 {
+		return ""
+	}
+	return n.words[0]
 }
 
 func (n name) last() string {
@@ -39,11 +82,12 @@ func (n name) head() name {
 	if len(n.words) == 0 {
 		return n
 	}
-	return name{n.words[:len(n.words)-1], strings.TrimSuffix(n.joined, n.last())}
+	return name{words: n.words[:len(n.words)-1], joined: strings.TrimSuffix(n.joined, n.last())}
 }
 
 // lookupEnd returns the meaning of the longest ending of n that has one. An ending starts at a word,
-// or is long enough not to be an accident: billingaddress is an address, but capacity is no city.
+// or is long enough not to be an accident: billingaddress is an address, but capacity is no city
+// and ship_address no IP address.
 func lookupEnd[T any](n name, meaning func(string) (T, bool)) (T, bool) {
 	const distinctive = 5
 	rest := n.joined
@@ -52,7 +96,7 @@ func lookupEnd[T any](n name, meaning func(string) (T, bool)) (T, bool) {
 			if i > 0 && len(rest)-i < distinctive {
 				break
 			}
-			if m, ok := meaning(rest[i:]); ok {
+			if m, ok := meaning(rest[i:]); ok && (i == 0 || i > 2) {
 				return m, true
 			}
 		}

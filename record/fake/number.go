@@ -2,6 +2,8 @@ package fake
 
 import (
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/twdb/twdb/schema/expr"
 )
@@ -35,19 +37,23 @@ func quantityOf(word string) (quantity, bool) {
 		return quantity{0, 59, 0}, true
 	case "rating", "stars", "priority", "level", "severity", "status", "state", "type", "kind", "version":
 		return quantity{1, 5, 1}, true
-	case "quantity", "qty", "attempts", "retries", "position", "rank", "order":
+	case "quantity", "qty", "attempts", "retries", "position", "rank", "order", "prio":
 		return quantity{1, 20, 0}, true
-	case "count", "cnt", "stock", "votes", "views", "points":
+	case "count", "cnt", "stock", "votes", "views", "points", "clicks", "likes":
 		return quantity{0, 250, 0}, true
 	case "percent", "percentage", "pct", "score", "progress":
 		return quantity{0, 100, 1}, true
 	case "discount", "ratio", "probability", "fraction":
 		return quantity{0, 0.5, 2}, true
+	case "taxrate", "vatrate", "interestrate":
+		return quantity{0.01, 0.25, 2}, true
+	case "statuscode", "httpstatus", "responsecode":
+		return quantity{200, 204, 0}, true
 	case "rate", "tax":
 		return quantity{0.01, 9.99, 2}, true
 	case "price", "cost", "fee", "freight":
 		return quantity{1, 200, 2}, true
-	case "amount", "total", "subtotal", "balance", "revenue", "budget":
+	case "amount", "amt", "total", "totaldue", "subtotal", "balance", "revenue", "budget":
 		return quantity{5, 950, 2}, true
 	case "cents":
 		return quantity{100, 20000, 0}, true
@@ -64,7 +70,7 @@ func quantityOf(word string) (quantity, bool) {
 	case "duration", "seconds", "timeout", "interval", "ttl":
 		return quantity{10, 3600, 0}, true
 	case "bytes", "filesize", "milliseconds", "ms":
-		return quantity{1000, 30000, 0}, true
+		return quantity{1000, 300000, 0}, true
 	}
 	return quantity{}, false
 }
@@ -72,6 +78,11 @@ func quantityOf(word string) (quantity, bool) {
 // usual returns the field's usual range, inside lo to hi.
 func (f *field) usual(lo, hi float64) quantity {
 	q, ok := lookup(f.name, quantityOf)
+	if f.standard.IsNumber() {
+		if d := f.standard.Float(); 1 < d && d < 1e6 && (!ok || d < q.lo || d > q.hi) {
+			q, ok = quantity{math.Ceil(d / 2), 2 * d, 2}, true
+		}
+	}
 	switch {
 	case ok && q.lo < hi && q.hi > lo:
 	case hi <= 1:
@@ -84,30 +95,59 @@ func (f *field) usual(lo, hi float64) quantity {
 	q.lo, q.hi = max(q.lo, lo), min(q.hi, hi)
 	// Of a pair such as min_price and max_price, each takes its own half.
 	middle := q.lo + math.Floor((q.hi-q.lo)/2)
-	for _, word := range f.name.words {
-		switch word {
-		case "min", "minimum", "lower", "low", "net", "used", "spent", "paid":
-			q.hi = max(middle, min(q.lo+1, q.hi))
-			return q
-		case "max", "maximum", "upper", "high", "gross", "limit", "capacity", "budget":
-			q.lo = middle
-			return q
-		}
+	switch n := f.name; {
+	case n.has("max") || n.hasWord("upper", "high", "gross", "limit", "capacity", "budget"):
+		q.lo = middle
+	case n.has("min") && !n.has("minute") || n.hasWord("lower", "low", "net", "used", "spent", "paid", "remaining", "left"):
+		q.hi = max(middle, min(q.lo+1, q.hi))
 	}
 	return q
 }
 
-func (f *field) boolean() source {
+// spread returns how the field draws from lo to hi. Sums of money are shares of one sum for the whole
+// row, so that the tax is less than the subtotal, that less than the total, and a cost less than the price.
+func (f *field) spread(lo, hi int64) func(*Pen) int64 {
+	var least, most float64
+	switch n := f.name; {
+	case n.has("min", "max", "net", "gross"):
+	case n.has("tax", "vat", "discount", "shipping", "fee", "tip") && n.hasWord("amount", "amt", "total"):
+		least, most = 0.02, 0.1
+	case n.last() == "subtotal" || n.last() == "cost":
+		least, most = 0.7, 0.8
+	case n.hasWord("total", "totaldue", "price") && !n.hasWord("used", "spent", "paid"):
+		least, most = 0.85, 1
+	}
+	if most == 0 {
+		return func(p *Pen) int64 { return p.between(lo, hi) }
+	}
+	return func(p *Pen) int64 {
+		// The conversion keeps the product from being fused with the sum, which rounds differently.
+		share := least + float64((most-least)*Fraction(p.next()))
+		return lo + int64(float64(hi-lo)*share*Fraction(p.about(amountTopic)))
+	}
+}
+
+// truth returns how a flag is drawn. Those that say whether the row is in use agree with one another.
+func (f *field) truth() func(*Pen) bool {
 	truths := int64(50) // in a hundred
-	switch f.name.last() {
-	case "active", "enabled", "visible", "valid", "verified":
+	switch last := f.name.last(); {
+	case f.name.gone() || last == "del" || last == "hidden":
+		return (*Pen).gone
+	case last == "active" || last == "enabled" || last == "visible":
+		return func(p *Pen) bool { return !p.gone() }
+	case last == "valid" || last == "verified":
 		truths = 85
-	case "deleted", "disabled", "archived", "banned", "locked", "hidden", "admin":
+	case f.name.has("admin", "superuser"):
 		truths = 10
 	}
+	return func(p *Pen) bool { return p.below(100) < truths }
+}
+
+func (f *field) boolean() source {
+	truth := f.truth()
 	return source{
 		Capacity: 2,
-		draw:     func(p *Pen) expr.Value { return expr.BoolValue(p.below(100) < truths) },
+		draw:     func(p *Pen) expr.Value { return expr.BoolValue(truth(p)) },
 		nth:      func(_ *Pen, k int64) expr.Value { return expr.BoolValue(k == 1) },
 	}
 }
@@ -118,36 +158,51 @@ func (f *field) integer() source {
 		least = max(least, 1901) // 0 is allowed, but nothing from there to 1900
 	}
 	q := f.usual(float64(least), float64(most))
-	switch {
-	case f.Name == "year" && least < 2024 && most > 1990:
+	if f.Name == "year" && least < 2024 && most > 1990 {
 		q.lo, q.hi = 1990, 2024
-	case isFlag(f.name) && least <= 0:
-		q.lo, q.hi = 0, 1
 	}
-	lo, hi := max(int64(q.lo), least), min(int64(math.Ceil(q.hi)), most)
+	draw := f.spread(max(int64(q.lo), least), min(int64(math.Ceil(q.hi)), most))
 	s := counter(f.start, least, most, expr.IntValue)
-	s.draw = func(p *Pen) expr.Value { return expr.IntValue(p.between(lo, hi)) }
-	if isMoment(f.name) && least <= year1971 && most >= math.MaxInt32 {
+	switch {
+	case isMoment(f.name) && least <= 0 && most >= math.MaxInt32:
 		stage := stageOf(f.name)
-		s.draw = func(p *Pen) expr.Value { return expr.IntValue(stage.seconds(p)) }
-	} else if f.name.last() == "id" {
+		draw = stage.seconds
+		if f.name.gone() && f.standard == expr.IntValue(0) {
+			draw = func(p *Pen) int64 { return stage.seconds(p) * expr.BoolValue(p.gone()).N }
+		}
+	case f.isFlag() && least <= 0 && most >= 1:
+		truth := f.truth()
+		draw = func(p *Pen) int64 { return expr.BoolValue(truth(p)).N }
+	case f.name.last() == "age" && least <= 18 && most >= 60 && !f.name.has("min", "max"):
+		draw = age
+	case f.name.last() == "id":
 		s.Fitness = fitIdentifier
 	}
+	s.draw = func(p *Pen) expr.Value { return expr.IntValue(draw(p)) }
 	return s
 }
 
-func isFlag(n name) bool {
-	if len(n.words) > 1 {
-		switch n.words[0] {
-		case "is", "has", "can", "allow":
-			return true
-		}
-	}
-	switch n.last() {
-	case "active", "enabled", "disabled", "deleted", "visible", "hidden", "flag":
+// isFlag reports whether a column holds yes or no, whatever its type.
+func (f *field) isFlag() bool {
+	if f.Family == expr.BoolType {
 		return true
 	}
-	return false
+	n := f.name
+	if f.Family != expr.IntType && f.Family != expr.TextType || isMoment(n) || n.last() == "id" {
+		return false
+	}
+	if len(n.words) > 1 && slices.Contains([]string{"is", "has", "can", "allow", "should"}, n.first()) ||
+		slices.Contains([]string{"active", "enabled", "disabled", "deleted", "discontinued", "visible", "hidden", "flag"}, n.last()) {
+		return true
+	}
+	if _, counts := lookup(n, quantityOf); counts || f.Family == expr.TextType {
+		return false
+	}
+	// Only the small types are used for flags, where the engine has any.
+	last, small := n.last(), f.Max <= math.MaxUint16 || f.dialect == expr.SQLite
+	participle := len(last) > 6 && (strings.HasSuffix(last, "ed") || strings.HasSuffix(last, "able"))
+	return small && (participle || n.hasWord("public", "private", "admin", "default", "primary", "del", "show", "use", "enable")) ||
+		math.MaxInt8 <= f.Max && f.Max <= math.MaxUint8 && (f.standard == expr.IntValue(0) || f.standard == expr.IntValue(1))
 }
 
 // counter counts from start up to most, then through the positive numbers below start, and last
@@ -206,7 +261,8 @@ func (f *field) decimal() source {
 	if whole := pow10(scale); most/whole >= roomy || scale == 0 {
 		s = counter(f.start, least/whole, most/whole, func(n int64) expr.Value { return value(n * whole) })
 	}
-	s.draw = func(p *Pen) expr.Value { return value(p.between(lo, hi) * step) }
+	draw := f.spread(lo, hi)
+	s.draw = func(p *Pen) expr.Value { return value(draw(p) * step) }
 	return s
 }
 
@@ -224,6 +280,7 @@ func (f *field) float() source {
 	lo, hi := int64(math.Ceil(q.lo*parts)), int64(q.hi*parts)
 	s := counter(1, 1, exact, func(n int64) expr.Value { return expr.FloatValue(float64(n)) })
 	s.Fitness = fitOther
-	s.draw = func(p *Pen) expr.Value { return expr.FloatValue(float64(p.between(lo, hi)) / parts) }
+	draw := f.spread(lo, hi)
+	s.draw = func(p *Pen) expr.Value { return expr.FloatValue(float64(draw(p)) / parts) }
 	return s
 }

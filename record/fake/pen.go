@@ -60,7 +60,7 @@ func Fraction(random uint64) float64 { return float64(random>>11) / (1 << 53) }
 
 // Shuffle is a permutation of 0 ≤ k < n that seed chooses.
 func Shuffle(seed uint64, k, n int64) int64 {
-	const prime = 1<<61 - 1 // greater than any n, so it shares no factor with it
+	const prime = 0x9e3779b97f4a7c55 // greater than any n, so it shares no factor with it
 	hi, lo := bits.Mul64(uint64(k), prime)
 	lo, carry := bits.Add64(lo, seed>>1, 0)
 	return int64(bits.Rem64(hi+carry, lo, uint64(n)))
@@ -82,20 +82,29 @@ const (
 	ownTopic topic = iota // of one column alone
 	firstNameTopic
 	lastNameTopic
-	countryTopic
-	stateTopic
-	currencyTopic
-	languageTopic
-	momentTopic
+	birthTopic
+	amountTopic
+	goneTopic
 )
+
+// seed returns the seed of a table's rows' random bits on the topic.
+func (t topic) seed(rowSeed uint64) uint64 { return rowSeed ^ uint64(t)<<56 }
 
 // about returns random bits that are the same for every column of the row.
 func (p *Pen) about(t topic) uint64 {
 	if t == ownTopic {
 		return p.next()
 	}
-	return Mix(p.rowSeed^uint64(t)<<56, p.n)
+	return Mix(t.seed(p.rowSeed), p.n)
 }
+
+// turn returns which of n things the row stands for. Any n rows in a row have them all.
+func (p *Pen) turn(n int) int64 { return Shuffle(p.rowSeed, p.n, int64(n)) }
+
+// keptRate is the share of rows that are not deleted, cancelled or the like.
+const keptRate = 0.9
+
+func (p *Pen) gone() bool { return Fraction(p.about(goneTopic)) >= keptRate }
 
 // keep returns b, which is built on p.scratch, as a value of its own.
 func (p *Pen) keep(kind expr.Kind, b []byte) expr.Value {

@@ -1,9 +1,6 @@
 package fake
 
-import (
-	"strconv"
-	"time"
-)
+import "strings"
 
 // style is one way to write text. It has one of words, mask, write, sentences, email and indexed.
 type style struct {
@@ -11,12 +8,14 @@ type style struct {
 	codes *list // takes the place of words in a short column, or stands alone
 	mask  string
 	// write appends a value. separator joins a number to it where values must differ.
-	write     func(p *Pen, b []byte) []byte
-	separator byte
-	sentences int64
-	person    bool
-	email     bool
-	indexed   special
+	write                     func(p *Pen, b []byte) []byte
+	separator                 byte
+	sentences                 int64
+	person, company, postcode bool // what it is, where that matters
+	email                     bool
+	indexed                   special
+	// byDefault is the share of rows, in a hundred, that hold the column's default if it has one.
+	byDefault int64
 }
 
 func (f *field) style() style {
@@ -25,22 +24,56 @@ func (f *field) style() style {
 		if s, ok := f.nameStyle(); ok {
 			return s
 		}
-	case last == "code" && len(f.name.words) == 1:
-		if s, ok := lookupEnd(f.table, namesOf); ok && s.codes != nil {
+	case last == "code" || last == "iso" || last == "alpha":
+		if s, ok := lookupEnd(f.owner("iso", "alpha"), namesOf); ok && s.codes != nil {
 			return style{codes: s.codes}
 		}
 	case isMoment(f.name):
 		return f.momentStyle()
+	case f.isFlag():
+		return f.flagStyle()
 	}
-	if s, ok := lookup(f.name, styleOf); s.sentences > 0 {
+	s, ok := lookup(f.name, styleOf)
+	switch {
+	case s.sentences > 0:
 		return f.prose(s.sentences)
-	} else if ok {
+	case s.words == states && f.name.has("state") && !f.name.has("province") && !f.isAddress():
+		return style{words: statuses, byDefault: mostly}
+	case s.postcode && f.length() < longestPostcode:
+		return style{mask: "#####"}
+	case s.words == colours && (f.Length == 7 || strings.HasPrefix(f.standard.S, "#")):
+		return style{indexed: special{1 << 24, writeColour}}
+	case s.words == streets && f.name.second:
+		return style{write: writePremises, separator: '/'}
+	case s.words == streets:
+		return style{write: writeStreet, separator: '/'}
+	case ok:
 		return s
 	}
-	if f.FixedLength {
-		return style{mask: codeMask}
+	if _, ok := lookupEnd(f.name, quantityOf); ok {
+		return f.numberStyle()
 	}
-	return style{write: writePhrase, separator: ' '}
+	if f.FixedLength {
+		return style{mask: codeMask, byDefault: always}
+	}
+	return style{write: writePhrase, separator: ' ', byDefault: always}
+}
+
+// owner returns what the name's last word belongs to: the words before, as in company_name, or else
+// the table. The words before may be a short prefix, or among those that say nothing.
+func (f *field) owner(idle ...string) name {
+	if head := f.name.head(); len(head.joined) > 2 && !head.hasWord(idle...) {
+		return head
+	}
+	return f.table
+}
+
+// isAddress tells the state of an address from the state of a job.
+func (f *field) isAddress() bool {
+	owner := f.owner()
+	s, _ := lookupEnd(owner, namesOf)
+	return f.length() <= 3 || f.standard.S == "" && (s.person || s.company || owner.has("address", "addr", "bill", "ship", "home", "mail",
+		"location", "place", "cit", "district", "warehouse", "office", "branch", "site", "venue", "airport", "propert", "school"))
 }
 
 // nameStyle goes by what is named: the word before, as in company_name, or else the table.
@@ -51,32 +84,38 @@ func (f *field) nameStyle() (style, bool) {
 		}
 		return style{}, false
 	}
-	head := f.name.head()
-	if s, ok := styleOf(head.last() + "name"); ok && head.joined != "" {
-		return s, true
+	if head := f.name.head(); head.joined != "" {
+		if s, ok := styleOf(head.last() + "name"); ok {
+			return s, true
+		}
 	}
-	owner := f.table
-	if len(head.joined) > 2 && head.joined != "display" {
-		owner = head
-	}
-	return lookupEnd(owner, namesOf)
+	return lookupEnd(f.owner("display"), namesOf)
 }
 
 // namesOf returns the style of the names of things.
 func namesOf(things string) (style, bool) {
 	switch singular(things) {
 	case "user", "customer", "person", "people", "employee", "staff", "author", "member", "contact", "student", "teacher",
-		"patient", "actor", "artist", "owner", "client", "profile", "player", "driver", "manager", "guest", "sender", "recipient":
+		"patient", "actor", "artist", "owner", "client", "profile", "player", "driver", "manager", "guest", "sender", "recipient",
+		"subscriber", "reviewer", "passenger", "applicant", "candidate", "doctor", "buyer", "seller", "holder", "identity":
 		return style{write: writePerson, separator: ' ', person: true}, true
 	case "company", "organization", "organisation", "org", "vendor", "supplier", "manufacturer", "publisher", "brand",
-		"tenant", "shipper", "store", "account":
-		return style{words: companies}, true
+		"tenant", "shipper", "store", "account", "bank", "carrier", "courier", "merchant", "airline":
+		return styleOf("company")
 	case "product", "item", "part":
 		return style{write: writeProduct, separator: ' '}, true
 	case "currency":
 		return style{words: currencies, codes: currencyCodes}, true
 	case "country", "state", "city", "language", "category", "genre", "department", "role", "color", "colour", "tag":
 		return styleOf(singular(things))
+	case "dept", "team":
+		return styleOf("department")
+	case "province", "stateprovince":
+		return styleOf("state")
+	case "domain", "host", "server":
+		return styleOf("host")
+	case "statu", "statuse", "type":
+		return styleOf(strings.TrimSuffix(things, "es"))
 	}
 	return style{}, false
 }
@@ -90,7 +129,7 @@ func styleOf(word string) (style, bool) {
 	}
 	switch word {
 	case "company", "organization", "organisation", "employer", "vendor", "manufacturer", "publisher", "brand":
-		return style{words: companies}, true
+		return style{write: writeCompany, separator: ' ', company: true}, true
 	case "department", "division", "team":
 		return style{words: departments}, true
 	case "category":
@@ -98,28 +137,38 @@ func styleOf(word string) (style, bool) {
 	case "genre":
 		return style{words: genres}, true
 	case "currency", "currencycode":
-		return style{codes: currencyCodes}, true
+		return style{codes: currencyCodes, byDefault: mostly}, true
 	case "color", "colour":
-		return style{words: colours}, true
+		return style{words: colours, byDefault: mostly}, true
 	case "status", "phase", "stage":
-		return style{words: statuses}, true
-	case "type", "kind", "mode", "class":
-		return style{words: kinds}, true
+		return style{words: statuses, byDefault: mostly}, true
+	case "type", "kind", "mode", "class", "tier", "method", "provider":
+		return style{words: kinds, byDefault: mostly}, true
 	case "role":
-		return style{words: roles}, true
+		return style{words: roles, byDefault: mostly}, true
+	case "paymentmethod", "paymenttype":
+		return style{words: payments, byDefault: mostly}, true
+	case "frequency":
+		return style{words: frequencies, byDefault: mostly}, true
+	case "action", "event", "operation", "permission", "permissions", "scope", "scopes":
+		return style{words: actions, byDefault: mostly}, true
+	case "source", "channel":
+		return style{words: sources, byDefault: mostly}, true
+	case "unit", "uom":
+		return style{words: units, byDefault: mostly}, true
 	case "tag", "tags", "keyword", "keywords", "topic", "word":
 		return style{words: nouns}, true
 	case "name", "title", "subject", "label", "headline", "caption":
 		return style{write: writeTitle, separator: ' '}, true
-	case "description", "desc", "comment", "comments", "note", "notes", "message", "summary", "reason", "remarks", "details", "text":
+	case "description", "desc", "comment", "comments", "note", "notes", "message", "summary", "reason", "remarks", "details", "text", "memo":
 		return style{sentences: 1}, true
 	case "body", "content", "bio", "biography", "about", "review":
 		return style{sentences: 3}, true
-	case "code", "sku", "ref", "reference", "serial":
+	case "code", "sku", "upc", "ref", "reference", "serial":
 		return style{mask: codeMask}, true
 	case "number", "no", "num", "nr":
 		return style{mask: "##########"}, true
-	case "isbn", "ean", "barcode":
+	case "isbn", "ean", "barcode", "gtin":
 		return style{mask: "978##########"}, true
 	}
 	return style{}, false
@@ -133,40 +182,44 @@ func personalStyle(word string) (style, bool) {
 		return style{words: lastNames}, true
 	case "middlename", "middle":
 		return style{words: middleNames}, true
-	case "fullname", "realname", "author", "contact", "composer", "owner":
+	case "fullname", "realname", "author", "contact", "composer", "owner", "manager":
 		return style{write: writePerson, separator: ' '}, true
-	case "salutation", "honorific":
+	case "salutation", "honorific", "courtesy":
 		return style{words: honorifics}, true
 	case "gender", "sex":
 		return style{words: genders, codes: initials}, true
-	case "job", "jobtitle", "occupation", "profession":
+	case "jobtitle", "occupation", "profession":
 		return style{words: jobs}, true
-	case "email", "emailaddress", "mail", "emails":
+	case "email", "emailaddress", "mail", "emails", "replyto", "bcc":
 		return style{email: true}, true
 	case "username", "login", "loginname", "nickname", "nick", "handle", "user", "by":
 		return style{write: writeLogin, separator: '_'}, true
-	case "phone", "phonenumber", "telephone", "tel", "mobile", "fax":
+	case "phone", "phonenumber", "telephone", "tel", "mobile", "fax", "faxnumber", "mobilenumber":
 		return style{mask: phoneMask}, true
 	case "ssn":
 		return style{mask: "9##-##-####"}, true
 	case "address", "street", "addr", "addressline":
-		return style{write: writeStreet, separator: '/'}, true
-	case "city", "town", "location", "district":
+		return style{words: streets}, true
+	case "streetname":
+		return style{words: streetNames}, true
+	case "streetnumber", "housenumber", "suitenumber", "extension":
+		return style{mask: "%##"}, true
+	case "city", "town", "location", "district", "county":
 		return style{words: cities}, true
 	case "state", "province", "region":
 		return style{words: states, codes: stateCodes}, true
-	case "country", "nationality":
+	case "country", "countryregion", "nationality":
 		return style{words: countries, codes: countryCodes}, true
 	case "countrycode":
 		return style{codes: countryCodes}, true
 	case "zip", "zipcode", "postcode", "postalcode":
-		return style{mask: "#####"}, true
+		return style{write: writePostcode, separator: '-', postcode: true}, true
 	case "language":
-		return style{words: languages, codes: languageCodes}, true
+		return style{words: languages, codes: languageCodes, byDefault: always}, true
 	case "lang", "languagecode":
-		return style{codes: languageCodes}, true
+		return style{codes: languageCodes, byDefault: mostly}, true
 	case "locale":
-		return style{words: locales, codes: languageCodes}, true
+		return style{words: locales, codes: languageCodes, byDefault: mostly}, true
 	case "timezone", "tz":
 		return style{words: timeZones}, true
 	}
@@ -175,124 +228,49 @@ func personalStyle(word string) (style, bool) {
 
 func technicalStyle(word string) (style, bool) {
 	switch word {
-	case "uuid", "guid", "id", "uid":
+	case "uuid", "guid", "rowguid", "id", "uid":
 		return style{mask: uuidMask}, true
-	case "hash", "checksum", "digest", "password", "passwd", "salt", "token", "secret", "apikey", "signature", "fingerprint":
+	case "hash", "checksum", "digest", "password", "passwd", "salt", "token", "secret", "apikey", "signature", "fingerprint",
+		"sid", "sha", "md", "nonce", "etag", "publickey", "privatekey", "passkey":
 		return style{mask: hashMask}, true
-	case "url", "uri", "website", "homepage", "link", "href", "endpoint":
+	case "url", "uri", "website", "homepage", "link", "href", "endpoint", "webpage", "referer", "referrer":
 		return style{write: writeURL, separator: '-'}, true
-	case "host", "hostname", "domain", "domainname", "server":
+	case "host", "hostname", "domain", "domainname", "server", "fqdn":
 		return style{indexed: special{Unlimited, writeHost}}, true
-	case "ip", "ipaddress", "ipaddr":
+	case "ip", "ips", "ipv", "ipaddress", "ipaddr", "remoteaddr":
 		return style{indexed: special{1 << 24, writeIPv4}}, true
 	case "mac", "macaddress":
 		return style{mask: "02:xx:xx:xx:xx:xx"}, true
 	case "path", "file", "filename", "attachment":
 		return style{write: writeFile, separator: '.'}, true
-	case "image", "photo", "picture", "avatar", "icon", "logo", "thumbnail":
+	case "image", "photo", "picture", "avatar", "icon", "logo", "thumbnail", "thumb", "favicon", "cover",
+		"imageurl", "photourl", "avatarurl", "logourl", "imagepath", "photopath":
 		return style{write: writeImage, separator: '?'}, true
+	case "fileextension", "ext":
+		return style{words: extensions}, true
 	case "mime", "mimetype", "contenttype", "mediatype":
 		return style{words: mediaTypes}, true
-	case "useragent", "browser":
+	case "browser":
 		return style{words: browsers}, true
-	case "slug", "key", "alias", "identifier":
+	case "useragent":
+		return style{write: writeUserAgent, separator: '.'}, true
+	case "device":
+		return style{words: devices}, true
+	case "os", "platform":
+		return style{words: systems}, true
+	case "protocol", "scheme":
+		return style{words: protocols, byDefault: always}, true
+	case "error", "errormessage", "exception":
+		return style{words: failures}, true
+	case "xml":
+		s, _ := specialWriter("xml")
+		return style{indexed: s}, true
+	case "slug", "key", "alias", "identifier", "queue", "namespace":
 		return style{write: writeSlug, separator: '-'}, true
 	case "version":
 		return style{indexed: special{Unlimited, writeVersion}}, true
 	case "json", "metadata", "settings", "options", "config", "properties", "payload", "attributes", "preferences":
-		return style{indexed: special{Unlimited, writeJSON}}, true
+		return style{indexed: special{Unlimited, writeJSON}, byDefault: always}, true
 	}
 	return style{}, false
 }
-
-// momentStyle writes times as text, which is how SQLite schemas often keep them.
-func (f *field) momentStyle() style {
-	layout, stage := time.DateTime, stageOf(f.name)
-	if stage == born || f.name.last() == "date" || f.Length > 0 && f.Length < len(layout) {
-		layout = time.DateOnly
-	}
-	return style{separator: '.', write: func(p *Pen, b []byte) []byte {
-		return time.Unix(stage.seconds(p), 0).UTC().AppendFormat(b, layout)
-	}}
-}
-
-// put appends one word of each list, with a separator between them.
-func put(p *Pen, b []byte, separator byte, lists ...*list) []byte {
-	for i, l := range lists {
-		if i > 0 {
-			b = append(b, separator)
-		}
-		b = append(b, l.pick(p)...)
-	}
-	return b
-}
-
-// capitalise puts the words of b[start:] in title case.
-func capitalise(b []byte, start int) []byte {
-	for i := start; i < len(b); i++ {
-		if (i == start || b[i-1] == ' ') && 'a' <= b[i] && b[i] <= 'z' {
-			b[i] -= 'a' - 'A'
-		}
-	}
-	return b
-}
-
-// appendLetters appends the letters of word in lower case.
-func appendLetters(b []byte, word string) []byte {
-	for i := range len(word) {
-		if c := word[i] | 0x20; 'a' <= c && c <= 'z' {
-			b = append(b, c)
-		}
-	}
-	return b
-}
-
-func writePerson(p *Pen, b []byte) []byte { return put(p, b, ' ', firstNames, lastNames) }
-func writePhrase(p *Pen, b []byte) []byte { return put(p, b, ' ', adjectives, nouns) }
-func writeSlug(p *Pen, b []byte) []byte   { return put(p, b, '-', qualities, nouns) }
-func writeTitle(p *Pen, b []byte) []byte  { return capitalise(writePhrase(p, b), len(b)) }
-
-func writeProduct(p *Pen, b []byte) []byte {
-	return capitalise(put(p, b, ' ', qualities, materials, products), len(b))
-}
-
-func writeLogin(p *Pen, b []byte) []byte {
-	return appendLetters(append(appendLetters(b, firstNames.pick(p)), '_'), lastNames.pick(p))
-}
-
-func writeStreet(p *Pen, b []byte) []byte {
-	b = append(strconv.AppendInt(b, p.between(1, 999), 10), ' ')
-	return put(p, append(append(b, middleNames.pick(p)...), ' '), ' ', streets)
-}
-
-// prose writes up to so many whole sentences, and shorter ones where the column is short.
-func (f *field) prose(sentences int64) style {
-	const longest, longestShort = 66, 35
-	if f.length() < longestShort {
-		return style{write: writeTitle, separator: ' '}
-	}
-	short := f.length() < longest
-	sentences = max(1, min(sentences, int64(f.length()/longest)))
-	return style{separator: ' ', write: func(p *Pen, b []byte) []byte {
-		for range p.between(1, sentences) {
-			start := len(b)
-			b = writePhrase(p, append(append(b, verbs.pick(p)...), " the "...))
-			if b[start] -= 'a' - 'A'; !short {
-				b = append(append(append(b, ' '), prepositions.pick(p)...), " the "...)
-				b = append(b, nouns.pick(p)...)
-			}
-			b = append(b, ". "...)
-		}
-		return b[:len(b)-1]
-	}}
-}
-
-func writeURL(p *Pen, b []byte) []byte {
-	return writeSlug(p, append(append(append(b, "https://"...), domains.pick(p)...), '/'))
-}
-
-func writeFile(p *Pen, b []byte) []byte {
-	return append(append(writeSlug(p, b), '.'), extensions.pick(p)...)
-}
-
-func writeImage(p *Pen, b []byte) []byte { return append(writeURL(p, b), ".png"...) }

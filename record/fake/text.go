@@ -10,10 +10,10 @@ import (
 	"github.com/twdb/twdb/schema/expr"
 )
 
-// In a mask, # is a digit, @ a capital, * either of them, x a hexadecimal digit and y one from 8 to b.
+// In a mask, # is a digit, % one from 2 to 9, @ a capital, * either of them, x a hexadecimal digit and y one from 8 to b.
 const (
 	codeMask  = "@@@#####"
-	phoneMask = "###-555-####"
+	phoneMask = "%##-555-####"
 	hashMask  = "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
 	uuidMask  = "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx"
 
@@ -24,6 +24,8 @@ func alphabet(symbol byte) string {
 	switch symbol {
 	case '#':
 		return alphanumeric[26:]
+	case '%':
+		return alphanumeric[28:]
 	case '@':
 		return alphanumeric[:26]
 	case '*':
@@ -53,8 +55,15 @@ func (f *field) keyLength() int {
 }
 
 func (f *field) text() source {
-	const short = 5
 	s := f.style()
+	return f.orDefault(f.styled(s), s.byDefault)
+}
+
+func (f *field) styled(s style) source {
+	const short = 5
+	if s.codes == countryCodes && f.Length == 3 {
+		s.codes = longCountryCodes
+	}
 	switch {
 	case s.codes != nil && (s.words == nil || f.length() <= short):
 		return f.coded(s.codes)
@@ -81,31 +90,43 @@ func (f *field) text() source {
 	return plain
 }
 
-// cut shortens b to at most n bytes, between words where it can.
+// cut shortens b to the whole words that fit in n bytes, which may be none.
 func cut(b []byte, n int) []byte {
+	const separators = " -_./:@"
 	if len(b) <= n {
 		return b
 	}
-	if space := bytes.LastIndexByte(b[:n+1], ' '); space > 0 {
-		n = space
-	}
-	return bytes.TrimRight(b[:n], " ")
+	return bytes.TrimRight(b[:max(0, bytes.LastIndexAny(b[:n+1], separators))], separators)
 }
 
 // written makes values distinct by a separator and a number at their end. Where there is no room for
-// that, it takes a code, which has no separator.
+// a word, it takes a code, which has no separator.
 func (f *field) written(write func(*Pen, []byte) []byte, separator byte) source {
+	const tries = 8
 	length, keyLength := f.length(), f.keyLength()
 	s := f.codes()
-	code := s.nth
-	s.draw = func(p *Pen) expr.Value { return p.keep(expr.Text, cut(write(p, p.scratch), length)) }
-	s.nth = func(p *Pen, k int64) expr.Value {
-		room := keyLength - 1 - digits(k+1)
-		if room < 3 {
-			return code(p, k)
+	code, drawCode := s.nth, s.draw
+	fitting := func(p *Pen, room int) []byte {
+		for range tries {
+			if b := cut(write(p, p.scratch), room); len(b) > 0 {
+				return b
+			}
 		}
-		b := append(cut(write(p, p.scratch), room), separator)
-		return p.keep(expr.Text, strconv.AppendInt(b, k+1, 10))
+		return nil
+	}
+	s.draw = func(p *Pen) expr.Value {
+		if b := fitting(p, length); b != nil {
+			return p.keep(expr.Text, b)
+		}
+		return drawCode(p)
+	}
+	s.nth = func(p *Pen, k int64) expr.Value {
+		if room := keyLength - 1 - digits(k+1); room >= 3 {
+			if b := fitting(p, room); b != nil {
+				return p.keep(expr.Text, strconv.AppendInt(append(b, separator), k+1, 10))
+			}
+		}
+		return code(p, k)
 	}
 	return s
 }
@@ -123,17 +144,36 @@ func (f *field) codes() source {
 	return maskSource(strings.Repeat("*", min(f.keyLength(), 8)), f.seed)
 }
 
+// picker returns how the field chooses from a list. A table of such things takes them in turn, as Nth
+// does, so that a country's name agrees with its code, whichever of them is unique.
+func (f *field) picker(l *list) func(*Pen) string {
+	own, _ := lookupEnd(f.table, namesOf)
+	if own.words == l || own.codes == l || own.words == countries && l == longCountryCodes {
+		return l.inTurn
+	}
+	return l.pick
+}
+
 // worded goes through the list itself before it numbers its words.
 func (f *field) worded(l *list) source {
-	s := f.written(func(p *Pen, b []byte) []byte { return append(b, l.pick(p)...) }, ' ')
-	words := l.all()
-	if l.longest <= f.length() {
-		s.draw = func(p *Pen) expr.Value { return expr.TextValue(l.pick(p)) }
+	pick, length := f.picker(l), f.length()
+	s := f.written(func(p *Pen, b []byte) []byte { return append(b, pick(p)...) }, ' ')
+	words, fitting := l.all(), l.all()
+	if l.longest > length {
+		fitting = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return len(word) > length })
 	}
-	if numbered, seed := s.nth, f.seed; f.keyLength() >= max(l.longest, 4+digits(Unlimited)) {
+	if len(fitting) > 0 {
+		s.draw = func(p *Pen) expr.Value {
+			if word := pick(p); len(word) <= length {
+				return expr.TextValue(word)
+			}
+			return expr.TextValue(fitting[p.below(int64(len(fitting)))])
+		}
+	}
+	if numbered := s.nth; f.keyLength() >= max(l.longest, 4+digits(Unlimited)) {
 		s.nth = func(p *Pen, k int64) expr.Value {
-			if n := int64(len(words)); k < n {
-				return expr.TextValue(words[Shuffle(seed, k, n)])
+			if k < int64(len(words)) {
+				return expr.TextValue(l.inTurn(p))
 			}
 			return numbered(p, k)
 		}
@@ -148,8 +188,8 @@ func (f *field) coded(l *list) source {
 	if l.longest > f.keyLength() {
 		return s
 	}
-	s.draw = func(p *Pen) expr.Value { return expr.TextValue(l.pick(p)) }
-	width, seed := min(f.keyLength(), 8), f.seed
+	pick, width := f.picker(l), min(f.keyLength(), 8)
+	s.draw = func(p *Pen) expr.Value { return expr.TextValue(pick(p)) }
 	var taken []int64 // the real codes, as numbers in base 36, where a made-up one could equal them
 	for _, word := range words {
 		if len(word) == width {
@@ -158,8 +198,8 @@ func (f *field) coded(l *list) source {
 	}
 	slices.Sort(taken)
 	s.nth = func(p *Pen, k int64) expr.Value {
-		if n := int64(len(words)); k < n {
-			return expr.TextValue(words[Shuffle(seed, k, n)])
+		if k < int64(len(words)) {
+			return expr.TextValue(l.inTurn(p))
 		}
 		k -= int64(len(words))
 		for _, t := range taken {
@@ -269,7 +309,7 @@ func (f *field) email() source {
 		}
 		b := appendLetters(append(appendLetters(p.scratch, firstNames.pick(p)), '.'), lastNames.pick(p))
 		if len(b) > room {
-			b = bytes.TrimSuffix(b[:room], []byte{'.'})
+			b = b[:max(1, len(cut(b, room)))] // the first name, or its initial
 		}
 		if number > 0 {
 			b = strconv.AppendInt(b, number, 10)

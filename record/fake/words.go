@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/brianvoe/gofakeit/v6/data"
+	"golang.org/x/text/language"
 )
 
 // list is words to choose from. They are ASCII, which every character set holds, and differ in more
@@ -13,16 +14,27 @@ import (
 type list struct {
 	topic topic
 	load  func() []string
+	// at, if set, gives the word that suits a row's place. The loaded ones then serve a table of
+	// such things, and without any the places' own do.
+	at func(place) string
 
-	once    sync.Once
-	words   []string
-	longest int
+	once         sync.Once
+	words, local []string
+	longest      int
 }
 
 func (l *list) all() []string {
 	l.once.Do(func() {
-		seen := map[string]bool{}
-		for _, word := range l.load() {
+		if l.at != nil {
+			for _, place := range places() {
+				l.local = append(l.local, l.at(place))
+			}
+		}
+		words, seen := l.local, map[string]bool{}
+		if l.load != nil {
+			words = l.load()
+		}
+		for _, word := range words {
 			folded := strings.ToLower(word)
 			if word != "" && !seen[folded] && !strings.ContainsFunc(word, unsafeInList) {
 				seen[folded] = true
@@ -41,7 +53,16 @@ func unsafeInList(r rune) bool {
 
 func (l *list) pick(p *Pen) string {
 	words := l.all()
+	if l.local != nil {
+		return l.local[p.turn(len(l.local))]
+	}
 	return words[Below(p.about(l.topic), int64(len(words)))]
+}
+
+// inTurn goes through all the words before it repeats one.
+func (l *list) inTurn(p *Pen) string {
+	words := l.all()
+	return words[p.turn(len(words))]
 }
 
 func from(table map[string][]string, key string) func() []string {
@@ -52,28 +73,30 @@ func fields(words string) func() []string {
 	return func() []string { return strings.Fields(words) }
 }
 
-// plain returns the words that are only letters, in lower case.
-func plain(load func() []string) func() []string {
+func phrases(words string) func() []string {
+	return func() []string { return strings.Split(words, ", ") }
+}
+
+// names leaves out those of gofakeit's that a reviewer could take for a joke or an insult.
+func names(key string) func() []string {
+	unfit := []string{"Adolf", "Crook", "Cumm", "Dick", "Fann", "Gay", "Hoeg", "Jesus", "Lolita"}
 	return func() []string {
-		var words []string
-		for _, word := range load() {
-			if word = strings.ToLower(word); !strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
-				words = append(words, word)
-			}
-		}
-		return words
+		return slices.DeleteFunc(slices.Clone(data.Person[key]), func(name string) bool {
+			return slices.ContainsFunc(unfit, func(start string) bool { return strings.HasPrefix(name, start) })
+		})
 	}
 }
 
 // paired returns the entries of table[key] whose partner in table[other] is usable too, so that
 // a name and its code have the same place in their lists.
 func paired(table map[string][]string, key, other string) func() []string {
+	const longest = 28 // of a name and its code together
 	return func() []string {
 		var words []string
 		seen := map[string]bool{}
 		for i := range min(len(table[key]), len(table[other])) {
 			a, b := table[key][i], table[other][i]
-			if !seen[a] && !seen[b] && !strings.ContainsFunc(a+b, unsafeInList) {
+			if !seen[a] && !seen[b] && len(a+b) <= longest && !strings.ContainsFunc(a+b, unsafeInList) {
 				seen[a], seen[b] = true, true
 				words = append(words, a)
 			}
@@ -89,45 +112,72 @@ func stateCodeList() []string {
 	})
 }
 
+func threeLetters(countryCode string) string { return language.MustParseRegion(countryCode).ISO3() }
+
+func longCountryCodeList() (codes []string) {
+	for _, code := range countryCodes.all() {
+		codes = append(codes, threeLetters(code))
+	}
+	return codes
+}
+
+func currencyName(p place) string {
+	return data.Currency["long"][slices.Index(data.Currency["short"], p.currency)]
+}
+
 var (
-	firstNames    = &list{topic: firstNameTopic, load: from(data.Person, "first")}
-	lastNames     = &list{topic: lastNameTopic, load: from(data.Person, "last")}
-	middleNames   = &list{load: from(data.Person, "middle")}
-	honorifics    = &list{load: from(data.Person, "prefix")}
-	streets       = &list{load: from(data.Address, "street_name")}
-	cities        = &list{load: from(data.Address, "city")}
-	states        = &list{topic: stateTopic, load: from(data.Address, "state")}
-	stateCodes    = &list{topic: stateTopic, load: stateCodeList}
-	countries     = &list{topic: countryTopic, load: paired(data.Address, "country", "country_abr")}
-	countryCodes  = &list{topic: countryTopic, load: paired(data.Address, "country_abr", "country")}
-	currencies    = &list{topic: currencyTopic, load: paired(data.Currency, "long", "short")}
-	currencyCodes = &list{topic: currencyTopic, load: paired(data.Currency, "short", "long")}
-	languages     = &list{topic: languageTopic, load: paired(data.Languages, "long", "short")}
-	languageCodes = &list{topic: languageTopic, load: paired(data.Languages, "short", "long")}
-	locales       = &list{load: from(data.Languages, "bcp")}
-	companies     = &list{load: from(data.Company, "name")}
-	departments   = &list{load: from(data.Job, "level")}
-	jobs          = &list{load: from(data.Job, "title")}
-	categories    = &list{load: from(data.Product, "category")}
-	products      = &list{load: from(data.Product, "name")}
-	materials     = &list{load: from(data.Product, "material")}
-	qualities     = &list{load: plain(from(data.Product, "adjective"))}
-	genres        = &list{load: from(data.Books, "genre")}
-	colours       = &list{load: from(data.Colors, "safe")}
-	browsers      = &list{load: from(data.Internet, "browser")}
-	prepositions  = &list{load: fields("for with from before after in")}
-	extensions    = &list{load: fields("pdf png jpg csv txt docx zip json")}
-	mediaTypes    = &list{load: fields("text/plain text/html text/csv image/png image/jpeg application/json application/pdf")}
-	statuses      = &list{load: fields("active pending new open closed draft done failed")}
-	kinds         = &list{load: fields("standard basic custom internal external premium manual other")}
-	roles         = &list{load: fields("user member viewer editor owner admin guest")}
-	genders       = &list{load: fields("female male other")}
-	initials      = &list{load: fields("F M")}
-	timeZones     = &list{load: fields(`UTC Europe/London Europe/Paris Europe/Oslo America/New_York America/Chicago
-		America/Los_Angeles America/Sao_Paulo Asia/Tokyo Asia/Shanghai Asia/Singapore Africa/Nairobi Australia/Sydney`)}
+	cities           = &list{at: func(p place) string { return p.city }}
+	timeZones        = &list{at: func(p place) string { return p.timeZone }}
+	locales          = &list{at: func(p place) string { return p.languageCode + "-" + p.countryCode }}
+	states           = &list{at: func(p place) string { return p.state }, load: from(data.Address, "state")}
+	stateCodes       = &list{at: func(p place) string { return p.stateCode }, load: stateCodeList}
+	countries        = &list{at: func(p place) string { return p.country }, load: paired(data.Address, "country", "country_abr")}
+	countryCodes     = &list{at: func(p place) string { return p.countryCode }, load: paired(data.Address, "country_abr", "country")}
+	longCountryCodes = &list{at: func(p place) string { return threeLetters(p.countryCode) }, load: longCountryCodeList}
+	currencies       = &list{at: currencyName, load: paired(data.Currency, "long", "short")}
+	currencyCodes    = &list{at: func(p place) string { return p.currency }, load: paired(data.Currency, "short", "long")}
+	languages        = &list{at: func(p place) string { return p.language }, load: paired(data.Languages, "long", "short")}
+	languageCodes    = &list{at: func(p place) string { return p.languageCode }, load: paired(data.Languages, "short", "long")}
+
+	firstNames  = &list{topic: firstNameTopic, load: names("first")}
+	lastNames   = &list{topic: lastNameTopic, load: names("last")}
+	middleNames = &list{load: names("first")}
+	founders    = &list{load: names("last")}
+	honorifics  = &list{load: fields("Dr. Prof. Mx.")} // that suit any first name
+	jobs        = &list{load: from(data.Job, "title")}
+	genders     = &list{load: fields("female male other")}
+	initials    = &list{load: fields("F M")}
+	categories  = &list{load: from(data.Product, "category")}
+	products    = &list{load: from(data.Product, "name")}
+	materials   = &list{load: from(data.Product, "material")}
+	qualities   = &list{load: from(data.Product, "adjective")}
+	colours     = &list{load: from(data.Colors, "safe")}
+	browsers    = &list{load: from(data.Internet, "browser")}
+
+	streetNames = &list{load: fields("Ash Birch Cedar Church Elm Forest Garden Harbor Hill Lake Main Maple Market Mill Oak Park Pine River Station Willow")}
+	streets     = &list{load: fields("Street Road Avenue Lane Drive Way Court Place")}
+	premises    = &list{load: fields("Apt Suite Unit Floor")}
+	trades      = &list{load: fields("Group Inc. LLC Ltd Partners Systems Trading Logistics Foods Media Labs Supply")}
+	departments = &list{load: fields("Sales Marketing Finance Engineering Support Operations Research Legal Design Purchasing Logistics Quality Security Training")}
+	genres      = &list{load: fields("Action Adventure Classical Comedy Crime Documentary Drama Family Fantasy Folk History Jazz Mystery Pop Rock Romance Travel")}
+	units       = &list{load: fields("pcs kg g l ml m cm box pack hour")}
+	payments    = &list{load: fields("card cash transfer invoice voucher debit")}
+	frequencies = &list{load: fields("hourly daily weekly monthly quarterly yearly")}
+	statuses    = &list{load: fields("active pending new open closed draft done failed")}
+	kinds       = &list{load: fields("standard basic custom internal external premium manual other")}
+	roles       = &list{load: fields("user member viewer editor owner admin guest")}
+	actions     = &list{load: fields("create read update delete login logout import export")}
+	sources     = &list{load: fields("web mobile api email import partner")}
+	devices     = &list{load: fields("desktop laptop tablet mobile")}
+	systems     = &list{load: fields("Linux Windows macOS Android iOS")}
+	protocols   = &list{load: fields("https http")}
+	extensions  = &list{load: fields("pdf png jpg csv txt docx zip json")}
+	mediaTypes  = &list{load: fields("text/plain text/html text/csv image/png image/jpeg application/json application/pdf")}
+	failures    = &list{load: phrases("Connection timed out, Permission denied, Record not found, Invalid input, Quota exceeded")}
 
 	// Prose has words of its own, as gofakeit's are not all fit for a file that people review.
-	adjectives = &list{load: fields(`active annual approved archived assigned available basic central common complete current custom daily
+	prepositions = &list{load: fields("for with from before after in")}
+	adjectives   = &list{load: fields(`active annual approved archived assigned available basic central common complete current custom daily
 		default detailed digital direct draft early expected external final first flexible formal full general global initial internal joint
 		large latest local main major manual minor mobile monthly new next open optional original partial pending planned primary
 		private public quarterly recent regional regular remote revised second secure shared short simple small special standard

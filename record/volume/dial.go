@@ -114,7 +114,7 @@ func (t *table) newKey(declared *schema.Key) *key {
 		if part.Overlaps && k.slot == nil {
 			k.slot = t.slotOf(part)
 			k.open = k.open || k.slot == nil
-		} else if e.Op == expr.Column && !part.Overlaps && (!t.columns[e.Ref.Index].mayBeNull(t) || !k.NullsNotDistinct && e == part.Expr) {
+		} else if e.Op == expr.Column && !part.Overlaps && (!t.columns[e.Ref.Index].mayBeNull() || !k.NullsNotDistinct && e == part.Expr) {
 			direct = append(direct, e.Ref.Index)
 		} else {
 			k.open = true
@@ -155,10 +155,7 @@ func (t *table) newKey(declared *schema.Key) *key {
 }
 
 // mayBeNull reports whether NULL can take the place of a dial's value, which matters where NULLs collide.
-func (c *column) mayBeNull(t *table) bool {
-	fill := t.model.Fill[c.Column]
-	return c.link != nil && c.link.optional || fill != nil && fill.NullRate > 0
-}
+func (c *column) mayBeNull() bool { return c.link != nil && c.link.optional || c.fake.NullRate > 0 }
 
 // unwrap strips the functions under which proposed values stay distinct.
 func unwrap(t *schema.Table, e *expr.Expr) *expr.Expr {

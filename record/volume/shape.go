@@ -70,7 +70,7 @@ func (s *shaper) narrow(c *column, check *expr.Expr) bool {
 		return len(fill.Values) > 0 && !slices.ContainsFunc(fill.Values, fails) && (fill.NullRate == 0 || passes(expr.Value{}))
 	}
 	literals, ordered, ok := comparedWith(check)
-	if !ok || !s.free(c) {
+	if !ok || !s.free(c) || !c.NotNull && !passes(expr.Value{}) {
 		return false
 	}
 	switch c.Type.Family {
