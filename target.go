@@ -90,6 +90,11 @@ func (t *target) readSchema(ctx context.Context, mode database.Mode) (err error)
 			return err
 		}
 	}
+	if t.db.Confined() && t.uncreate == nil && len(opts.Include) == 0 {
+		if err := t.confine(); err != nil {
+			return err
+		}
+	}
 	if len(t.schema.Tables) == 0 {
 		return diag.Errorf(diag.Pos{}, "%s has no tables", t.db).Hint("migrate it first, or give populate a --schema to create them")
 	}
@@ -97,6 +102,24 @@ func (t *target) readSchema(ctx context.Context, mode database.Mode) (err error)
 		t.existing = t.tx
 	}
 	return err
+}
+
+// confine selects only the tables of the URL's namespace. Others may be another application's.
+func (t *target) confine() error {
+	var own []string
+	for _, table := range t.schema.Tables {
+		if table.Namespace == "" {
+			own = append(own, table.Name)
+		}
+	}
+	if others := len(t.schema.Tables) - len(own); others > 0 {
+		if own == nil {
+			return diag.Errorf(diag.Pos{}, "%s has tables, but none in the URL's schema", t.db).Hint("migrate that schema first")
+		}
+		t.opts.Include = own
+		t.note(fmt.Sprintf("tables left out because they are outside the URL's schema: %d", others))
+	}
+	return nil
 }
 
 func (t *target) create(ctx context.Context, file *schema.Schema) (err error) {

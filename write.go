@@ -70,6 +70,8 @@ func chooseFormat(opts *Options) (Format, error) {
 	}
 	_, noFolder := os.Stat(filepath.Dir(opts.Out))
 	switch known := slices.Contains(formats, extension); {
+	case strings.Contains(opts.Out, "://"):
+		return "", diag.Errorf(diag.Pos{}, "--out takes a path, not a URL").Hint("a database goes after --db")
 	case opts.Format != "" && !slices.Contains(formats, opts.Format):
 		return "", diag.Errorf(diag.Pos{}, "there is no format %q", opts.Format).Hint("use sql, csv, tsv, jsonl or xlsx")
 	case known && opts.Format != "" && opts.Format != extension:

@@ -129,6 +129,9 @@ func (db *DB) String() string { return db.shown }
 // Local reports whether the database is a file, or is reached by loopback or a socket.
 func (db *DB) Local() bool { return db.local }
 
+// Confined reports whether the URL names one namespace as the application's, by schema=NAME.
+func (db *DB) Confined() bool { return db.confined }
+
 // File returns the path of a SQLite database, and is empty for a server.
 func (db *DB) File() string { return db.path }
 

@@ -84,7 +84,7 @@ func postgresCause(e *pgconn.PgError) Cause {
 		return Check
 	case class == "22" || e.Code == "54000": // 54000 is a value too long for an index
 		return Data
-	case e.Routine == "exec_stmt_raise" || class == "P0":
+	case e.Routine == "exec_stmt_raise" && class != "53" || class == "P0":
 		return Trigger
 	case e.Code == "42501" || strings.Contains("08 25 40 53 55 57 58 XX", class):
 		// Privileges, the connection, locks and resources fail inside a trigger too.

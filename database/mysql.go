@@ -93,16 +93,20 @@ func mysqlParameters(config *mysql.Config, u *url.URL) error {
 		case "socket", "unixsocket":
 			config.Net, config.Addr = "unix", value
 		case "tls", "ssl", "sslmode", "usessl":
+			if mode != "" || len(query[key]) > 1 {
+				return usage("the URL says more than once whether to use TLS").Hint("keep one ssl-mode")
+			}
 			mode = strings.ReplaceAll(strings.ToLower(value), "_", "-")
 		case "sslca", "sslcert", "sslkey":
 			files[name] = value
 		case "timeout":
-			if config.Timeout, err = time.ParseDuration(value); err != nil {
+			if config.Timeout, err = time.ParseDuration(value); err != nil || config.Timeout <= 0 {
 				return usage("the URL's timeout is not a duration such as 5s")
 			}
 		case "allowcleartextpasswords":
 			config.AllowCleartextPasswords = value == "true"
-		case "charset", "collation", "parsetime", "loc", "multistatements", "servertimezone", "characterencoding":
+		case "charset", "collation", "parsetime", "loc", "multistatements", "servertimezone", "characterencoding", "useunicode",
+			"interpolateparams", "readtimeout", "writetimeout", "allowpublickeyretrieval", "connectionlimit", "pooltimeout":
 			// An application's settings for its own sessions; twdb pins its own.
 		default:
 			return usage("the MySQL URL has a parameter that twdb does not know").

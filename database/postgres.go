@@ -6,7 +6,9 @@ import (
 	"database/sql"
 	"errors"
 	"io/fs"
+	"maps"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,6 +18,7 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/sqlgen"
 )
 
 var postgresEngine = engine{
@@ -55,15 +58,24 @@ func parsePostgres(url string) (*target, error) {
 		if file, ok := errors.AsType[*fs.PathError](err); ok {
 			return nil, usage("%v", file)
 		}
+		bare, _, _ := strings.Cut(url, "?")
+		if _, err := pgx.ParseConfig(bare); err == nil {
+			return nil, usage("a parameter of the PostgreSQL URL, such as sslmode or connect_timeout, has a value that it cannot take")
+		}
 		return nil, unreadableURL()
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "twdb")
 	// Prisma's URLs name the namespace so.
-	if namespace, ok := config.RuntimeParams["schema"]; ok {
-		delete(config.RuntimeParams, "schema")
-		config.RuntimeParams["search_path"] = `"` + strings.ReplaceAll(namespace, `"`, `""`) + `"`
+	namespace, confined := config.RuntimeParams["schema"]
+	if confined {
+		config.RuntimeParams["search_path"] = sqlgen.Name(expr.Postgres, namespace)
 	}
+	// The driver would send these to the server, which knows none of them. They tune other clients.
+	maps.DeleteFunc(config.RuntimeParams, func(name, value string) bool {
+		return strings.HasPrefix(name, "pool_") || strings.HasPrefix(name, "keepalives") || name == "gssencmode" && value != "require" ||
+			slices.Contains([]string{"schema", "connection_limit", "socket_timeout", "statement_cache_size", "fallback_application_name"}, name)
+	})
 	local := true
 	for _, choice := range append([]*pgconn.FallbackConfig{{Host: config.Host}}, config.Fallbacks...) {
 		if strings.Contains(choice.Host, "@") { // the rest of a password, since libpq stops at the first @
@@ -73,11 +85,13 @@ func parsePostgres(url string) (*target, error) {
 	}
 	address := net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))
 	return &target{
-		dialect: expr.Postgres, url: url, local: local,
+		dialect: expr.Postgres, url: url, local: local, confined: confined,
 		shown: show("postgres", config.User, address, cmp.Or(config.Database, config.User)),
 		dial: func(ctx context.Context, _ Mode) (session, error) {
 			conn, err := pgconn.ConnectConfig(ctx, config.Config.Copy())
-			if err != nil {
+			if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+				return nil, refusal // without the attempts that only found that the server has no TLS
+			} else if err != nil {
 				return nil, err
 			}
 			return pgSession{conn}, nil

@@ -17,13 +17,14 @@ import (
 
 // target is a database that has been named, and not yet reached.
 type target struct {
-	dialect expr.Dialect
-	url     string // as given; it may hold a password
-	shown   string // without one
-	local   bool
-	path    string // of a SQLite file
-	dial    dialer
-	pool    func() (*sql.DB, error) // as an application would have it
+	dialect  expr.Dialect
+	url      string // as given; it may hold a password
+	shown    string // without one
+	local    bool
+	confined bool   // to one namespace of PostgreSQL
+	path     string // of a SQLite file
+	dial     dialer
+	pool     func() (*sql.DB, error) // as an application would have it
 }
 
 const urlForms = "use postgres://USER@HOST/DATABASE, mysql://USER@HOST/DATABASE, sqlite:PATH or env:NAME"
@@ -44,6 +45,9 @@ func parseTarget(name string) (*target, error) {
 	case "sqlite", "sqlite3", "file":
 		// An application's URL may have parameters for its own connections.
 		if path, parameters, _ := strings.Cut(rest, "?"); strings.Contains(parameters, "=") {
+			if query, _ := url.ParseQuery(parameters); query.Get("mode") == "ro" || query.Get("mode") == "memory" {
+				return nil, usage("twdb opens a SQLite file in its own way, and cannot heed mode=%s", query.Get("mode")).Hint("name the file alone")
+			}
 			rest = path
 		}
 		return parseSQLite(strings.TrimPrefix(rest, "//"))

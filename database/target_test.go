@@ -50,6 +50,7 @@ func TestBadTargetsAreUsageErrorsWithoutThePassword(t *testing.T) {
 		"mysql://me:12#s3cret@localhost/shop", "mysql://me:12?s3cret@localhost/shop", "mysql://me:s3cret@tcp(localhost:3306)/shop", "mysql://me:s3cret@localhost",
 		"mysql://me@localhost/shop?pasword=s3cret", "mysql://me:s3cret@localhost/shop?tls=sometimes", "mysql://me:s3cret@localhost/shop?ssl-ca=/nowhere",
 		"me:s3cret@tcp(localhost)/shop", "oracle://me:s3cret@localhost/shop.db", "env:NO_SUCH_VARIABLE", "env:mysql://me:s3cret@localhost/shop", "sqlite:", "",
+		"mysql://me:s3cret@localhost/shop?ssl-mode=REQUIRED&useSSL=false", "file:shop.db?mode=ro",
 	} {
 		if _, err := parseTarget(name); !diag.Is(err) || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%s: %v", name, err)

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/twdb/twdb/internal/atomicfile"
 	"github.com/twdb/twdb/internal/diag"
@@ -56,7 +55,7 @@ func (s *Script) saveFolder(ctx context.Context, folder string, inputs []string)
 	sections := s.sections()
 	width := max(3, len(strconv.Itoa(len(sections)-1)))
 	for i, part := range sections {
-		path := filepath.Join(folder, fmt.Sprintf("%0*d_%s.sql", width, i, fileName(part.name)))
+		path := filepath.Join(folder, fmt.Sprintf("%0*d_%s.sql", width, i, atomicfile.Name(part.name)))
 		if replaceable, exists := ours[path]; exists && !replaceable {
 			return diag.Errorf(diag.Pos{}, "%s is in the way, and is not twdb's to replace", path).Hint("choose another folder")
 		}
@@ -91,15 +90,4 @@ func isSection(path string) bool {
 	start := make([]byte, len(mark))
 	_, err = io.ReadFull(file, start)
 	return err == nil && string(start) == mark
-}
-
-// fileName keeps of a table's name what is safe in a path on any system.
-func fileName(name string) string {
-	runes := []rune(name)
-	for i, r := range runes {
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '.' && r != '-' {
-			runes[i] = '_'
-		}
-	}
-	return string(runes[:min(len(runes), 60)])
 }

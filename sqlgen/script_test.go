@@ -94,7 +94,7 @@ func TestFolder(t *testing.T) {
 		}
 	}
 	save(folder)
-	if names, text := contents(t, folder); names != "000_begin.sql 001_.._a.sql 002_b.sql 003_commit.sql " || text != written(t, script) {
+	if names, text := contents(t, folder); names != "000_begin.sql 001__._a.sql 002_b.sql 003_commit.sql " || text != written(t, script) {
 		t.Errorf("%s\n%s", names, text)
 	}
 

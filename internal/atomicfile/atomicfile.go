@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"unicode"
 
 	"github.com/twdb/twdb/internal/diag"
 )
@@ -117,3 +118,20 @@ func Protect(path string, inputs ...string) error {
 	}
 	return nil
 }
+
+// Name keeps of a table's name what is safe in a file's name on any system, and leaves it visible.
+func Name(table string) string {
+	runes := []rune(table)
+	for i, r := range runes {
+		if !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) && r != '-' && (r != '.' || i == 0) {
+			runes[i] = '_'
+		}
+	}
+	for len(string(runes)) > maxNameBytes {
+		runes = runes[:len(runes)-1]
+	}
+	return string(runes)
+}
+
+// maxNameBytes leaves room, within the 255 that file systems allow, for a number and an extension.
+const maxNameBytes = 200

@@ -270,6 +270,15 @@ func TestFullDisk(t *testing.T) {
 		}
 		recovers(t, db)
 	})
+	// A server's disk cannot be filled from here, so the server raises the error that it would give.
+	t.Run("postgres", func(t *testing.T) {
+		db := withFamily(testdb.New(t, expr.Postgres))
+		db.Exec(`CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
+			CREATE TRIGGER no_room BEFORE INSERT ON child FOR EACH ROW EXECUTE FUNCTION no_room()`)
+		twdb(t, "populate", "--db", db.URL).ends(3, "load child: ERROR: disk_full")
+		db.Exec("DROP TRIGGER no_room ON child")
+		recovers(t, db)
+	})
 }
 
 func TestKilledWhileWritingAScript(t *testing.T) {

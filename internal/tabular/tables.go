@@ -3,7 +3,6 @@ package tabular
 import (
 	"context"
 	"io"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,7 +39,7 @@ func (t Tables) Save(ctx context.Context, path string, inputs ...string) error {
 	defer batch.Discard()
 	names := namer{}
 	for _, table := range t.tables() {
-		file := filepath.Join(path, names.unique(url.PathEscape(table.FullName()))+"."+string(t.Format))
+		file := filepath.Join(path, names.unique(atomicfile.Name(table.FullName()))+"."+string(t.Format))
 		if err := atomicfile.Protect(file, inputs...); err != nil {
 			return err
 		}

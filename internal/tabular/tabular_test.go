@@ -134,7 +134,7 @@ func TestWorkbookRefusesWhatExcelWouldChange(t *testing.T) {
 func TestTablesGetAFileOrASheetEach(t *testing.T) {
 	left := expr.Value{Kind: expr.Default}
 	tables := Tables{Format: CSV, Dialect: expr.SQLite}
-	for _, name := range []string{"../up", "T", "t"} {
+	for _, name := range []string{"../up", "T", "t", "заказы"} {
 		tables.Added = append(tables.Added, record.Added{
 			Table: &schema.Table{Name: name, Columns: []*schema.Column{
 				{Name: "on"}, {Name: "engine", Index: 1}, {Name: "some", Index: 2, Default: expr.Lit(expr.IntValue(9))},
@@ -146,13 +146,13 @@ func TestTablesGetAFileOrASheetEach(t *testing.T) {
 	if err := tables.Save(t.Context(), dir); err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"..%2Fup.csv", "T.csv", "t_2.csv"} {
+	for _, name := range []string{"_._up.csv", "T.csv", "t_2.csv", "заказы.csv"} {
 		if got, err := os.ReadFile(filepath.Join(dir, name)); string(got) != "on,some\n1,9\n,1\n" {
 			t.Errorf("%s has %q, %v", name, got, err)
 		}
 	}
 	if err := tables.Save(t.Context(), filepath.Join(dir, "one.csv")); !diag.Is(err) {
-		t.Errorf("three tables in one file: %v", err)
+		t.Errorf("several tables in one file: %v", err)
 	}
 	if !diag.Is(tables.Save(t.Context(), dir, filepath.Join(dir, "T.csv"))) {
 		t.Error("an input was overwritten")
@@ -166,7 +166,7 @@ func TestTablesGetAFileOrASheetEach(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := book.GetSheetList(); !slices.Equal(got, []string{".._up", "T", "t_2"}) {
+	if got := book.GetSheetList(); !slices.Equal(got, []string{".._up", "T", "t_2", "заказы"}) {
 		t.Errorf("the sheets are %q", got)
 	}
 }

@@ -2,6 +2,7 @@ package enginetest
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/twdb/twdb/internal/testdb"
@@ -45,4 +46,32 @@ func TestResetDoesNotDeleteOtherRowsByTrigger(t *testing.T) {
 		}
 		twdb(t, "populate", "--db", db.URL, "--reset", "--yes").ends(0)
 	})
+}
+
+func TestURLsSchemaConfinesARun(t *testing.T) {
+	db := withFamily(testdb.New(t, expr.Postgres))
+	db.Exec("CREATE SCHEMA app; CREATE SCHEMA bare; CREATE TABLE app.notes (done boolean); INSERT INTO app.notes VALUES (true), (true), (true), (true)")
+	twdb(t, "populate", "--db", db.URL+"?connection_limit=1&schema=app", "--reset", "--yes").ends(0, "outside the URL's schema: 2")
+	twdb(t, "populate", "--db", db.URL+"?schema=bare", "--reset", "--yes").ends(2, "none in the URL's schema")
+	if untouched(t, db); db.Int("SELECT count(*) FROM app.notes") != 3 {
+		t.Error("app.notes was not filled afresh")
+	}
+}
+
+// The unspecified address leads to this machine's loopback, and twdb does not take it for local.
+func TestRemoteDatabaseWithRowsNeedsYes(t *testing.T) {
+	for _, d := range servers {
+		t.Run(d.String(), func(t *testing.T) {
+			db := testdb.New(t, d)
+			remote := strings.Replace(relay(t, db.URL, "never sent", nil), "127.0.0.1", "0.0.0.0", 1)
+			db.Exec(family + "CREATE TABLE schema_migrations (version varchar(20) PRIMARY KEY); INSERT INTO schema_migrations VALUES ('1')")
+			twdb(t, "populate", "--db", remote, "--include", "parent").ends(0)
+			twdb(t, "populate", "--db", remote).ends(2, "pass --yes")
+			if n := db.Int("SELECT count(*) FROM child"); n != 0 {
+				t.Errorf("%d rows were added", n)
+			}
+			twdb(t, "coverage", "--db", remote).ends(0)
+			twdb(t, "populate", "--db", remote, "--yes").ends(0, "added")
+		})
+	}
 }
