@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
+	"github.com/mattn/go-sqlite3"
 
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
@@ -145,15 +146,36 @@ func runStatement(ctx context.Context, s session, statement schema.Statement) er
 		_, err := pg.conn.CopyFrom(ctx, strings.NewReader(statement.CopyData), statement.SQL)
 		return explain(ctx, err)
 	}
-	err := s.exec(ctx, statement.SQL)
 	for sql, tried := statement.SQL, map[string]bool{"": true}; ; {
-		name := unknownCollation(err)
-		if tried[name] {
+		err := s.exec(ctx, sql)
+		switch collation, function := unknownCollation(err), unknownFunction(err); {
+		case !tried[collation]:
+			tried[collation], sql = true, strings.ReplaceAll(sql, collation, twinCollations.Replace(collation))
+		case !tried[function] && statement.Data:
+			if tried[function] = true; declareFunction(s, function, err) != nil {
+				return err
+			}
+		default:
 			return err
 		}
-		tried[name], sql = true, strings.ReplaceAll(sql, name, twinCollations.Replace(name))
-		err = s.exec(ctx, sql)
 	}
+}
+
+// unknownFunction returns the name of the function that SQLite says it lacks, if that is the error.
+func unknownFunction(err error) string {
+	if e, ok := errors.AsType[sqlite3.Error](err); ok {
+		_, name, _ := strings.Cut(e.Error(), "no such function: ")
+		return name
+	}
+	return ""
+}
+
+// declareFunction gives SQLite a function that fails if it is called. Migrations convert old rows
+// with functions of the application's, and a new database has no such rows.
+func declareFunction(s session, name string, failure error) error {
+	return s.(*sqlSession).conn.Raw(func(conn any) error {
+		return conn.(*sqlite3.SQLiteConn).RegisterFunc(name, func(...any) (any, error) { return nil, failure }, false)
+	})
 }
 
 // twinCollations pairs the default collations of MySQL and MariaDB, which each lacks and has the like

@@ -78,3 +78,16 @@ func TestCreateRefusesADatabaseWithTables(t *testing.T) {
 		}
 	})
 }
+
+func TestCreateNeedsAnApplicationsFunctionOnlyWhereItIsCalled(t *testing.T) {
+	for seed, refused := range map[string]bool{"": false, "INSERT INTO t VALUES (1);": true} {
+		s, err := ddl.Read("s.sql", "CREATE TABLE t (n int);"+seed+"UPDATE t SET n = convert_old(scale(n, 2))", expr.SQLite)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = openTarget(t, testdb.New(t, expr.SQLite)).Create(t.Context(), s)
+		if refused != (err != nil) || refused && !strings.Contains(err.Error(), "no such function") {
+			t.Errorf("with the seed %q: %v", seed, err)
+		}
+	}
+}

@@ -42,6 +42,8 @@ var ErrNeedsEngine = errors.New("only the engine can tell what the schema create
 // Script is DDL to be read.
 type Script struct {
 	Sources []Source
+	// Include returns the file that a client's command names. Only a Catalogue may be without it.
+	Include func(from diag.Pos, name string) (Source, error)
 	// Catalogue is set for text made from a live database, which is taken as it is: each Source is
 	// one statement, a foreign key to a table that is not there is ignored, and no Statements are kept.
 	Catalogue bool

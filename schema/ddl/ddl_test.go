@@ -48,51 +48,6 @@ func TestDetect(t *testing.T) {
 	}
 }
 
-func TestMigrationFolders(t *testing.T) {
-	const create, drop = "CREATE TABLE t (a int);", "DROP TABLE t;"
-	add := func(column string) string { return "ALTER TABLE t ADD " + column + " int;" }
-	for tool, files := range map[string]map[string]string{
-		"flyway": {"V1__a.sql": create, "later/V1_2__b.sql": add("b"), "V1.10__c.sql": add("c"), "U1__a.sql": drop, "R__z.sql": add("d")},
-		"golang-migrate": {
-			"1_a.up.sql": create, "1_a.down.sql": drop, "2_b.up.sql": add("b"), "10_c.up.sql": add("c") + add("d"), "._10_c.up.sql": "\x00",
-		},
-		"prisma": {"0_init/migration.sql": create, "2024_b/migration.sql": add("b") + add("c") + add("d"), "migration_lock.toml": "x"},
-		"diesel": {
-			"20170101000000_a/up.sql": create, "20170101000000_a/down.sql": drop, "2017-03-06-170000_b/up.sql": add("b"),
-			"2017-03-13_c/up.sql": add("c") + add("d"), "backfill.sql": drop,
-		},
-		"goose": {
-			"1_a.sql": "-- +goose Up\n" + create + "\n-- +goose Down\n" + drop,
-			"2_b.sql": "-- +goose Down\n" + drop + "\n-- +goose Up\n-- +goose StatementBegin\nALTER TABLE t ADD b int\n-- +goose StatementEnd\n" + add("c") + add("d"),
-		},
-		"sql-migrate and dbmate": {
-			"1-a.sql": "-- +migrate Up notransaction\r\n" + create + "\r\n-- +migrate Down\r\n" + drop,
-			"2_b.sql": "\ufeff-- migrate:up\n" + add("b") + add("c") + add("d") + "\n-- migrate:down transaction:false\n" + drop,
-		},
-	} {
-		t.Run(tool, func(t *testing.T) {
-			folder := t.TempDir()
-			for name, text := range files {
-				path := filepath.Join(folder, name)
-				if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
-					t.Fatal(err)
-				}
-			}
-			s, err := Load(folder, expr.Portable)
-			if err != nil {
-				t.Fatal(err)
-			}
-			got := ""
-			for _, c := range s.Table("t").Columns {
-				got += c.Name
-			}
-			if got != "abcd" {
-				t.Errorf("the columns are %s", got)
-			}
-		})
-	}
-}
-
 func TestErrors(t *testing.T) {
 	for _, c := range []struct {
 		d    expr.Dialect
@@ -106,7 +61,9 @@ func TestErrors(t *testing.T) {
 		{expr.MySQL, "CREATE TABLE t (a int) ENGINE=InnoDB\nINSERT INTO t VALUES (1);", []string{"semicolon is missing"}},
 		{expr.SQLite, "CREATE TABLE people (id int PRIMARY KEY);\nCREATE TABLE t (a int REFERENCES peple);", []string{"s.sql:2:23:", "did you mean people?"}},
 		{expr.Postgres, "CREATE TABLE t (price int CHECK (prise > 0));", []string{"no column prise", "did you mean price?"}},
-		{expr.Postgres, "CREATE TABLE t (a int);\n\\i more.sql", []string{`s.sql:2:1: twdb does not follow \i`}},
+		{expr.Postgres, "CREATE TABLE t (a int);\n\\i more.sql", []string{"s.sql:2:1: there is no file more.sql"}},
+		{expr.SQLite, "CREATE TABLE t (a int DEFAULT ${limit});", []string{"s.sql:1:31:", "placeholder, ${...}"}},
+		{expr.Postgres, "CREATE TABLE {{ .Schema }}.t (a int);", []string{"placeholder, {{...}}"}},
 		{expr.Postgres, "CREATE TABLE t (a text DEFAULT 'x);", []string{"s.sql:1:32:", "never closed"}},
 		{expr.Postgres, "CREATE TABLE t (a text DEFAULT 'caf\xe9');", []string{"not UTF-8"}},
 		{expr.SQLite, "CREATE TABLE t (a int); ROLLBACK;", []string{"does not know the statement"}},
@@ -243,6 +200,21 @@ func TestMariaDBSyntax(t *testing.T) {
 		table.Column("e").Generated != nil, len(table.Keys), len(table.Checks), table.NoRollback)
 	if want := "true inet6 n * 2 json false cp1251 true 1 0 true\n"; got != want {
 		t.Errorf("got  %swant %s", got, want)
+	}
+}
+
+func TestLibSQLRedefinesAColumn(t *testing.T) {
+	table := mustRead(t, expr.SQLite, `CREATE TABLE p (id integer PRIMARY KEY); CREATE TABLE t (a text NOT NULL DEFAULT 'x');
+		ALTER TABLE t ALTER COLUMN "a" TO "a" integer REFERENCES p`).Table("t")
+	if c := table.Column("a"); c.NotNull || c.Default != nil || c.Type.Family != expr.IntType || len(table.ForeignKeys) != 1 {
+		t.Errorf("the column is %+v, with the foreign keys %v", c, table.ForeignKeys)
+	}
+}
+
+func TestMySQLClientDropsABackslashAtTheEndOfALine(t *testing.T) {
+	s := mustRead(t, expr.MySQL, "CREATE TABLE t (a int, \\\n b char(2) DEFAULT '\\\n');")
+	if got, want := s.Statements[0].SQL, "CREATE TABLE t (a int,  \n b char(2) DEFAULT '\\\n')"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -14,13 +14,14 @@ var signs = map[expr.Dialect][]string{
 	expr.SQLite: {
 		"autoincrement", "pragma", "without rowid", ") strict", "virtual table", "collate nocase", "insert or", "strftime (",
 		"datetime ( '", "unixepoch (", "raise (", "sqlite_sequence", "glob '", "typeof (", "randomblob (", "on conflict replace",
+		"; . read",
 	},
 	expr.MySQL: {
 		"auto_increment", "engine =", "charset =", "default charset", "character set", "int unsigned", ") unsigned",
 		"bigint unsigned", "tinyint unsigned", "smallint unsigned", "delimiter", "unique key", "on update current_timestamp",
 		"mediumtext", "longtext", "longblob", "mediumblob", "foreign_key_checks", "lock tables", "insert ignore",
 		"on duplicate key", "modify column", "change column", "fulltext key", "fulltext index", ", key `", "null comment",
-		"less than", "; use", "add index", "add key", "null srid", "mediumint", "utf8mb4_0900_ai_ci", "utf8mb4_unicode_ci", "utf8mb4_general_ci", "utf8mb4_bin", "utf8mb4", "varbinary (", "` enum (", "enum ( '",
+		"less than", "; use", "; source", "add index", "add key", "null srid", "mediumint", "utf8mb4_0900_ai_ci", "utf8mb4_unicode_ci", "utf8mb4_general_ci", "utf8mb4_bin", "utf8mb4", "varbinary (", "` enum (", "enum ( '",
 	},
 	expr.Postgres: {
 		": :", "serial primary", "serial not", "serial ,", "serial references", "bigserial", "smallserial", "bytea", "jsonb", "timestamptz",
@@ -28,7 +29,7 @@ var signs = map[expr.Dialect][]string{
 		"table only", "as identity", "comment on", "partition of", "plpgsql", "gen_random_uuid (", "from stdin", "using gin",
 		"using gist", "exclude using", "tsvector", "citext", "inherits (", "materialized view", "[ ]", "character varying",
 		"set not null", "nulls not distinct", "' interval", "interval '", "~ '", "ilike", "uuid primary", "default now (",
-		"tstzrange", "daterange", "inet not", "as enum", `\ c`, `\ connect`,
+		"tstzrange", "daterange", "inet not", "as enum", `\ c`, `\ connect`, `\ i`, `\ ir`,
 	},
 }
 

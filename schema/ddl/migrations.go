@@ -1,20 +1,32 @@
 package ddl
 
 import (
-	"cmp"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/schema/expr"
 )
 
 // migrations lists the SQL files under a folder that migrate up, in the order in which they apply.
-func migrations(folder string) ([]string, error) {
+func migrations(folder string, d expr.Dialect) ([]string, error) {
+	names, err := journal(folder)
+	if err == nil && len(names) == 0 {
+		names, err = upFiles(folder, d)
+	}
+	for i, name := range names {
+		names[i] = filepath.Join(folder, filepath.FromSlash(name))
+	}
+	return names, err
+}
+
+func upFiles(folder string, d expr.Dialect) ([]string, error) {
+	at := diag.Pos{File: folder}
 	var names []string
 	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch hidden := name != "." && strings.HasPrefix(path.Base(name), "."); {
@@ -22,16 +34,19 @@ func migrations(folder string) ([]string, error) {
 			return err
 		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case !hidden && !entry.IsDir() && strings.EqualFold(path.Ext(name), ".sql") && !undoes(name):
+		case !hidden && !entry.IsDir() && strings.EqualFold(path.Ext(name), ".sql"):
 			names = append(names, name)
 		}
 		return nil
 	})
 	if err != nil {
-		return nil, diag.Errorf(diag.Pos{File: folder}, "%v", err)
+		return nil, diag.Errorf(at, "%v", err)
+	}
+	if names, err = forDialect(withoutUndoing(names), d, at); err != nil {
+		return nil, err
 	}
 	if len(names) == 0 {
-		return nil, diag.Errorf(diag.Pos{File: folder}, "the folder holds no .sql files").
+		return nil, diag.Errorf(at, "the folder holds no .sql files that migrate up").
 			Hint("for migrations written in another language, migrate a database and use --db without --schema")
 	}
 	// Tools that give each migration a folder run only the file of one name in it.
@@ -41,123 +56,73 @@ func migrations(folder string) ([]string, error) {
 	if slices.ContainsFunc(names, inFolder) {
 		names = slices.DeleteFunc(names, func(name string) bool { return !inFolder(name) })
 	}
-	slices.SortFunc(names, func(x, y string) int { return cmp.Or(compareNatural(sortKey(x), sortKey(y)), cmp.Compare(x, y)) })
-	for i, name := range names {
-		names[i] = filepath.Join(folder, filepath.FromSlash(name))
-	}
+	slices.SortFunc(names, compareMigrations)
 	return names, nil
 }
 
-// undoes reports whether a file takes a migration back: 1_a.down.sql, 1_a/down.sql, Flyway's U1__a.sql.
-func undoes(name string) bool {
-	name = strings.ToLower(strings.TrimSuffix(name, path.Ext(name)))
-	for _, word := range []string{"down", "rollback", "undo", "revert"} {
-		if path.Base(name) == word || strings.HasSuffix(name, "."+word) || strings.HasSuffix(name, "-"+word) && word == "down" ||
-			slices.Contains(strings.Split(path.Dir(name), "/"), word) {
-			return true
-		}
+// stem returns a file's path in lower case, without its extension.
+func stem(name string) string { return strings.ToLower(strings.TrimSuffix(name, path.Ext(name))) }
+
+// version returns a file's folder, with the first number in its name, or else all of its first word.
+func version(name string) string {
+	folder, base := path.Split(stem(name))
+	if first, _ := cutDigits(strings.TrimPrefix(base, "v")); first != "" {
+		return folder + first
 	}
-	_, undo := flywayVersion(path.Base(name), 'u')
-	return undo
+	return folder + base[:strings.IndexAny(base+".", "._-")]
 }
 
-// flywayVersion returns the version in a lower-case name such as v1_2__add_users.
-func flywayVersion(base string, prefix byte) (string, bool) {
-	version, _, ok := strings.Cut(base, "__")
-	if !ok || len(version) < 2 || version[0] != prefix || strings.Trim(version[1:], "0123456789._") != "" {
-		return "", false
+// withoutUndoing removes the files that take a migration back: 1_a.down.sql, 1_a/down.sql and
+// Flyway's U1__a.sql. 1_a_down.sql goes only beside another file of its version, since 2_thumbs_down.sql does not undo.
+func withoutUndoing(names []string) []string {
+	files := map[string]int{}
+	for _, name := range names {
+		files[version(name)]++
 	}
-	return strings.ReplaceAll(version[1:], "_", "."), true
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, flyway := flywayVersion(path.Base(stem(name)), 'u')
+		return flyway || slices.ContainsFunc([]string{"down", "rollback", "undo", "revert"}, func(word string) bool {
+			suffixed := strings.HasSuffix(stem(name), "_"+word) || strings.HasSuffix(stem(name), "-"+word)
+			return slices.Contains(labels(name), word) || suffixed && files[version(name)] > 1
+		})
+	})
 }
 
-// sortKey orders Flyway's files by version whatever their folder, with repeatable ones last, and
-// other files by path.
-func sortKey(name string) string {
-	name = strings.ToLower(strings.TrimSuffix(name, path.Ext(name)))
-	if version, ok := flywayVersion(path.Base(name), 'v'); ok {
-		return version
-	}
-	if strings.HasPrefix(path.Base(name), "r__") {
-		return "\xff" + path.Base(name)
-	}
-	// Diesel has written its timestamps with and without dashes, and with and without the time of day.
-	if _, err := time.Parse(time.DateOnly, name[:min(len(name), len(time.DateOnly))]); err == nil {
-		name = name[:4] + name[5:7] + name[8:10] + strings.TrimPrefix(name[10:], "-")
-		rest := strings.TrimLeft(name, "0123456789")
-		return name[:len(name)-len(rest)] + strings.Repeat("0", max(0, len("20060102150405")-len(name)+len(rest))) + rest
-	}
-	return name
+// labels returns the parts of a path between slashes and dots.
+func labels(name string) []string {
+	return strings.FieldsFunc(stem(name), func(c rune) bool { return c == '/' || c == '.' })
 }
 
-// compareNatural compares strings with each run of digits read as a number.
-func compareNatural(x, y string) int {
-	digits := func(s string) (number, rest string) {
-		rest = strings.TrimLeft(s, "0123456789")
-		return s[:len(s)-len(rest)], rest
-	}
-	for x != "" && y != "" {
-		m, afterM := digits(x)
-		n, afterN := digits(y)
-		if m == "" || n == "" {
-			if x[0] != y[0] {
-				return cmp.Compare(x[0], y[0])
+// engineLabels are what projects call the folder or the suffix of one engine's migrations. An
+// engine that twdb lacks has the Portable dialect.
+var engineLabels = map[string]expr.Dialect{
+	"sqlite": expr.SQLite, "sqlite3": expr.SQLite, "mysql": expr.MySQL, "mariadb": expr.MySQL,
+	"postgres": expr.Postgres, "postgresql": expr.Postgres, "pgsql": expr.Postgres, "pg": expr.Postgres,
+	"cockroach": expr.Portable, "mssql": expr.Portable, "sqlserver": expr.Portable, "oracle": expr.Portable,
+	"h2": expr.Portable, "db2": expr.Portable, "clickhouse": expr.Portable,
+}
+
+// forDialect keeps, of a folder that serves several engines, the files for one: those that bear its
+// label, and those with no label whose version has none of its own.
+func forDialect(names []string, d expr.Dialect, at diag.Pos) ([]string, error) {
+	engines, found, own := map[string]expr.Dialect{}, map[expr.Dialect]string{}, map[string]bool{}
+	for _, name := range names {
+		for _, label := range labels(name) {
+			if engine, ok := engineLabels[label]; ok {
+				engines[name], found[engine] = engine, label
+				own[version(name)] = own[version(name)] || engine == d
 			}
-			x, y = x[1:], y[1:]
-			continue
 		}
-		m, n = strings.TrimLeft(m, "0"), strings.TrimLeft(n, "0")
-		if c := cmp.Or(len(m)-len(n), cmp.Compare(m, n)); c != 0 {
-			return c
-		}
-		x, y = afterM, afterN
 	}
-	return len(x) - len(y)
-}
-
-// upOnly blanks the parts of a file that migrate down. Every line keeps its number.
-func upOnly(text string) string {
-	var out strings.Builder
-	down, changed := false, false
-	for line := range strings.Lines(text) {
-		switch directive(line) {
-		case "+goose up", "+migrate up", "migrate:up", "!ups":
-			down = false
-			if strings.HasPrefix(line, "#") {
-				line, changed = "\n", true
-			}
-		case "+goose down", "+migrate down", "migrate:down", "!downs", "create above", "//@undo":
-			line, down, changed = ";\n", true, true
-			out.WriteString(line)
-			continue
-		case "+goose statementend", "+migrate statementend", "> statement-breakpoint":
-			// These end a statement whether or not it has a semicolon.
-			line, changed = ";\n", true
-		}
-		if down {
-			line = "\n"
-		}
-		out.WriteString(line)
+	if len(found) < 2 {
+		return names, nil
 	}
-	if !changed {
-		return text
+	if d == expr.Portable {
+		return nil, diag.Errorf(at, "the folder holds migrations for several engines: %s", strings.Join(slices.Sorted(maps.Values(found)), ", ")).
+			Hint("choose one with --dialect")
 	}
-	return out.String()
-}
-
-// directive returns the first words of a comment line, in lower case: two, unless the first is complete.
-func directive(line string) string {
-	line = strings.TrimLeft(line, " \t")
-	if !strings.HasPrefix(line, "--") && !strings.HasPrefix(line, "# ---") {
-		return ""
-	}
-	words := strings.Fields(strings.ToLower(strings.TrimLeft(line, "#- ")))
-	switch {
-	case len(words) == 0:
-		return ""
-	case len(words) == 1 || strings.HasPrefix(words[0], "migrate:"):
-		return words[0]
-	case words[0] == "create" && !slices.Contains(words, "below"): // tern: create above / drop below
-		return ""
-	}
-	return words[0] + " " + words[1]
+	return slices.DeleteFunc(names, func(name string) bool {
+		engine, labelled := engines[name]
+		return labelled && engine != d || !labelled && own[version(name)]
+	}), nil
 }

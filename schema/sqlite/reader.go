@@ -42,15 +42,27 @@ func (r *reader) statement(s *script.Statement) {
 	case build.Inert(head) || head.Verb == "select":
 	case head.Verb == "pragma":
 		r.pragma(head.Rest.Skip("main", "."))
-	case r.Parsable(s.Tokens):
-		r.text = s.Text
-		node, err := parser.Options{UpdateDeleteLimit: true}.ParseStatement(s.Text)
-		if syntax := (*parser.Error)(nil); errors.As(err, &syntax) {
-			r.NotUnderstood(syntax.Offset, "%s", syntax.Message)
-		} else if r.apply(node, head) {
+	case head.Verb == "alter" && head.Rest.From(1).Starts("alter", "column") && head.Rest.At(4).Is("to"):
+		r.redefineColumn(head.Rest)
+	default:
+		if node := r.parse(s.Text); node != nil && r.apply(node, head) {
 			r.Keep()
 		}
 	}
+}
+
+// parse parses text that has the offsets of the current statement, or fails and returns nil.
+func (r *reader) parse(text string) ast.Stmt {
+	if !r.Parsable(r.Current.Tokens) {
+		return nil
+	}
+	r.text = text
+	node, err := parser.Options{UpdateDeleteLimit: true}.ParseStatement(text)
+	if syntax := (*parser.Error)(nil); errors.As(err, &syntax) {
+		r.NotUnderstood(syntax.Offset, "%s", syntax.Message)
+		return nil
+	}
+	return node
 }
 
 // attached reports whether the statement is about an object in an attached database.

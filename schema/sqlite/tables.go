@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/schema/internal/build"
+	"github.com/twdb/twdb/schema/internal/script"
 )
 
 func (r *reader) pos(n ast.Node) diag.Pos { return r.Current.PosAt(n.Pos()) }
@@ -67,6 +69,12 @@ func (r *reader) createAs(t *build.Table, query *ast.SelectStmt) {
 }
 
 func (r *reader) addColumn(t *build.Table, def *ast.ColumnDef) {
+	if t.AddColumn(r.column(def)) {
+		r.addColumnConstraints(t, def)
+	}
+}
+
+func (r *reader) column(def *ast.ColumnDef) *build.Column {
 	c := &build.Column{Column: schema.Column{Name: def.Name.Name, Pos: r.pos(def), Type: columnType(def.Type)}}
 	for _, constraint := range def.Constraints {
 		switch constraint.Kind {
@@ -83,18 +91,19 @@ func (r *reader) addColumn(t *build.Table, def *ast.ColumnDef) {
 			c.Type.Collation = expr.NamedCollation(expr.SQLite, constraint.Collation.Name)
 		}
 	}
-	if !t.AddColumn(c) {
-		return
-	}
+	return c
+}
+
+func (r *reader) addColumnConstraints(t *build.Table, def *ast.ColumnDef) {
 	for _, constraint := range def.Constraints {
 		name, at := optional(constraint.Name), r.pos(constraint)
 		switch constraint.Kind {
 		case ast.ColumnPrimaryKey, ast.ColumnUnique:
-			t.AddKey(&schema.Key{Name: name, Pos: at, Primary: constraint.Kind == ast.ColumnPrimaryKey, Parts: build.Parts(c.Name)})
+			t.AddKey(&schema.Key{Name: name, Pos: at, Primary: constraint.Kind == ast.ColumnPrimaryKey, Parts: build.Parts(def.Name.Name)})
 		case ast.ColumnCheck:
 			t.Checks = append(t.Checks, &schema.Check{Name: name, Pos: at, Expr: r.expr(constraint.Expr)})
 		case ast.ColumnReferences:
-			t.AddReference(reference(name, at, []string{c.Name}, constraint.References))
+			t.AddReference(reference(name, at, []string{def.Name.Name}, constraint.References))
 		}
 	}
 }
@@ -198,5 +207,24 @@ func alterColumn(t *build.Table, c *build.Column, n *ast.AlterTableStmt) {
 		t.DropColumn(c)
 	default:
 		c.NotNull = n.Action == ast.AlterSetNotNull
+	}
+}
+
+// redefineColumn applies libSQL's "t ALTER COLUMN c TO definition", which Drizzle writes for Turso.
+// The parser lacks it, so it is given the definition as one to ADD.
+func (r *reader) redefineColumn(tokens script.Tokens) {
+	start, end := tokens[1:5].Span()
+	add := script.Apply(r.Current.Text, []script.Edit{tokens[1:5].Replace(fmt.Sprintf("%-*s", end-start, "ADD"))})
+	n, ok := r.parse(add).(*ast.AlterTableStmt)
+	t := r.Need(resolve(tokens[:1]))
+	if !ok || t == nil || n.ColumnDef == nil {
+		return
+	}
+	if c := t.Need(tokens[3].Value()); c != nil {
+		changed := r.column(n.ColumnDef)
+		c.NotNull, c.Default = changed.NotNull, changed.Default
+		t.Retype(c, changed.Type, nil)
+		r.addColumnConstraints(t, n.ColumnDef)
+		r.Keep()
 	}
 }

@@ -22,6 +22,15 @@ var bookkeepingNames = []string{
 	"spatial_ref_sys", // PostGIS's own
 }
 
+// vagueNames are those, without a final s, that both tools and applications give to tables.
+var vagueNames = []string{"schema", "schema_version", "schema_info", "migration"}
+
+// mayBeBookkeeping reports whether a table that the schema uses but does not create is likely its migration tool's.
+func mayBeBookkeeping(name string) bool {
+	name = strings.ToLower(name)
+	return slices.Contains(bookkeepingNames, name) || slices.Contains(vagueNames, strings.TrimSuffix(name, "s"))
+}
+
 // isBookkeeping reports whether t is a migration tool's. A name that an application might also
 // choose counts only where the table is shaped like such a record.
 func isBookkeeping(t *schema.Table) bool {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/internal/textfile"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/schema/internal/script"
@@ -45,6 +46,7 @@ type Builder struct {
 
 	reader    Dialect
 	catalogue bool
+	open      func(from diag.Pos, name string) (schema.Source, error)
 	result    schema.Schema
 	errs      []error
 	doubts    []error
@@ -61,6 +63,7 @@ type Builder struct {
 	created  map[object]bool
 
 	copied, scanned int // the work spent on seeds
+	depth, included int // how deep the current file is among those that others include, and the bytes in all of those
 }
 
 // New returns an empty Builder.
@@ -74,33 +77,42 @@ func New(reader Dialect) *Builder {
 
 // Read applies every statement of the script and returns the schema, or all the errors.
 func (b *Builder) Read(s schema.Script) (*schema.Schema, error) {
-	b.catalogue = s.Catalogue
-	statements := script.Split
-	if b.catalogue {
-		statements = script.Whole
-	}
+	b.catalogue, b.open = s.Catalogue, s.Include
 	for _, source := range s.Sources {
-		for statement, err := range statements(source, b.reader.Dialect) {
-			b.Current = statement
-			switch {
-			case err != nil:
-				b.errs, b.misread = append(b.errs, err), true
-			case statement.Command != "":
-				b.command(statement)
-			default:
-				b.reader.Statement(statement)
-			}
-			if len(b.errs) >= maxErrors {
-				return nil, errors.Join(b.errs[:maxErrors]...)
-			}
-		}
+		b.read(source)
 	}
-	b.finish()
+	if !b.hopeless() {
+		b.finish()
+	}
 	if len(b.errs) > 0 {
 		return nil, errors.Join(b.errs[:min(len(b.errs), maxErrors)]...)
 	}
 	return &b.result, errors.Join(b.doubts[:min(len(b.doubts), maxErrors)]...)
 }
+
+func (b *Builder) read(source schema.Source) {
+	statements := script.Split
+	if b.catalogue {
+		statements = script.Whole
+	}
+	for statement, err := range statements(source, b.reader.Dialect) {
+		switch b.Current = statement; {
+		case b.hopeless():
+			return
+		case err != nil:
+			b.lose(err)
+		case statement.Command != "":
+			b.command(statement)
+		default:
+			b.reader.Statement(statement)
+		}
+	}
+}
+
+func (b *Builder) hopeless() bool { return len(b.errs) >= maxErrors || b.included > textfile.MaxBytes }
+
+// lose records an error after which the schema may lack something.
+func (b *Builder) lose(err error) { b.errs, b.misread = append(b.errs, err), true }
 
 // Fail records a fault in the current statement.
 func (b *Builder) Fail(format string, args ...any) *diag.Error {
@@ -118,13 +130,17 @@ func (b *Builder) failAt(at diag.Pos, format string, args ...any) *diag.Error {
 // NotUnderstood records that the current statement can affect rows, and that twdb cannot tell how.
 func (b *Builder) NotUnderstood(offset int, format string, args ...any) {
 	err := diag.Errorf(b.Current.PosAt(offset), format, args...)
-	if b.catalogue {
+	switch mark := b.Current.Tokens.Placeholder(); {
+	case b.catalogue:
 		err = err.Hint("in %.200s", b.Current.Text)
-	} else {
+	case mark != "":
+		err = err.Hint("the statement has a placeholder, %s, that its migration tool fills in", mark).
+			Hint("write the value in its place, or migrate a database first and use --db without --schema")
+	default:
 		err = err.Hint("the schema is being read as %s; --dialect chooses another", b.reader.Dialect).
 			Hint("if the engine accepts this statement, migrate a database first and use --db without --schema")
 	}
-	b.errs, b.misread = append(b.errs, err), true
+	b.lose(err)
 }
 
 // NeedsEngine records that the current statement changes tables in a way that only running it shows.
@@ -152,7 +168,7 @@ func (b *Builder) Unknown() {
 func (b *Builder) Parsable(tokens script.Tokens) bool {
 	err := CheckDepth(tokens, b.Current.Pos)
 	if err != nil {
-		b.errs, b.misread = append(b.errs, err), true
+		b.lose(err)
 	}
 	return err == nil
 }
@@ -189,7 +205,7 @@ func (b *Builder) Need(n Name) *Table {
 	t := b.Find(n)
 	switch {
 	case t != nil || b.IsOther(n):
-	case slices.Contains(bookkeepingNames, strings.ToLower(n.Name)) || strings.HasPrefix(n.Name, "pg_"):
+	case mayBeBookkeeping(n.Name) || strings.HasPrefix(n.Name, "pg_"):
 		b.stray = b.Current
 	default:
 		b.suggestTable(b.Fail("there is no table %s at this point in the schema", n), n)

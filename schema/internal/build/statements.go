@@ -146,18 +146,3 @@ func Inert(head script.Head) bool {
 		"listen", "unlisten", "notify", "discard", "values", "table",
 	}, head.Verb)
 }
-
-// command handles a line meant for psql, mysql or sqlite3.
-func (b *Builder) command(s *script.Statement) {
-	switch s.Command {
-	case `\i`, `\ir`, `\include`, `\include_relative`, `\.`, "source", ".read":
-		b.NotUnderstood(0, "twdb does not follow %s to another file; join the files, or put them in one folder", s.Command)
-	case `\gexec`:
-		if text := strings.ToLower(s.Text); !strings.Contains(text, " database ") && !strings.Contains(text, " role ") && !strings.Contains(text, " user ") {
-			b.NotUnderstood(0, `twdb cannot tell which statements \gexec would run`)
-		}
-		b.LeaveOut()
-	case `\c`, `\connect`, `\copy`, `\!`, `\u`, `\r`, ".open", ".import", ".load", ".shell", ".system", ".restore":
-		b.LeaveOut()
-	}
-}

@@ -101,6 +101,9 @@ func (l *lexer) next() Token {
 	return Token{Offset: len(l.text)}
 }
 
+// continuation is a backslash at the end of a line, which the mysql client drops.
+const continuation = "\\\n"
+
 // oddSpaces count as white space: SQL pasted from a web page has no-break spaces, and joining files
 // leaves a byte-order mark in the middle.
 var oddSpaces = []string{"\u00a0", "\ufeff"}
@@ -127,6 +130,8 @@ func (l *lexer) scan(s string) (Kind, int) {
 		return delimiter, len(l.delimiter)
 	case strings.HasPrefix(s, "--") && (!mysql || l.dashesComment(s)), c == '#' && mysql:
 		return End, len(firstLine(s))
+	case mysql && strings.HasPrefix(s, continuation):
+		return End, len(continuation)
 	case strings.HasPrefix(s, "/*"):
 		return l.comment(s)
 	case l.versioned && strings.HasPrefix(s, "*/"):

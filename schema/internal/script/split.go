@@ -168,10 +168,14 @@ func (s *splitter) sql(first Token) (*Statement, error) {
 // clean leaves only UTF-8 and plain spaces between the tokens, and keeps every offset. It refuses a
 // token that is not UTF-8, except in MySQL's INSERTs, which is how mysqldump writes binary data.
 func (s *Statement) clean(d expr.Dialect) error {
-	if utf8.ValidString(s.Text) && !slices.ContainsFunc(oddSpaces, func(space string) bool { return strings.Contains(s.Text, space) }) {
+	continues := d == expr.MySQL && strings.Contains(s.Text, continuation)
+	if !continues && utf8.ValidString(s.Text) && !slices.ContainsFunc(oddSpaces, func(space string) bool { return strings.Contains(s.Text, space) }) {
 		return nil
 	}
 	text := []byte(s.Text)
+	if continues {
+		text = []byte(strings.ReplaceAll(s.Text, continuation, " \n"))
+	}
 	for i, c := range s.Text {
 		if _, size := utf8.DecodeRuneInString(s.Text[i:]); c >= utf8.RuneSelf && (size == 1 || blank(s.Text[i:]) > 0) {
 			copy(text[i:], "   "[:size])

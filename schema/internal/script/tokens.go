@@ -115,6 +115,19 @@ func (ts Tokens) Name() (parts, rest Tokens) {
 	return parts, ts
 }
 
+// Placeholder returns how the first placeholder of a template is written, or "" if there is none.
+func (ts Tokens) Placeholder() string {
+	for i, t := range ts {
+		switch {
+		case ts[i:].Starts("{", "{"):
+			return "{{...}}"
+		case strings.HasSuffix(t.Text, "$") && ts.At(i+1).Is("{"):
+			return "${...}"
+		}
+	}
+	return ""
+}
+
 // Span returns the offsets at which the tokens, of which there must be some, start and end.
 func (ts Tokens) Span() (start, end int) { return ts[0].Offset, ts[len(ts)-1].End() }
 

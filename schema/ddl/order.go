@@ -1,0 +1,96 @@
+package ddl
+
+import (
+	"cmp"
+	"encoding/json"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/internal/textfile"
+)
+
+// journal returns the files that Drizzle's journal lists, in its order, or none if the folder has
+// no journal. Merges often leave other files beside those, which never run.
+func journal(folder string) ([]string, error) {
+	file := filepath.Join(folder, "meta", "_journal.json")
+	if !isFile(file) {
+		return nil, nil
+	}
+	text, err := textfile.Read(file)
+	if err != nil {
+		return nil, err
+	}
+	var journal struct{ Entries []struct{ Tag string } }
+	if err := json.Unmarshal([]byte(text), &journal); err != nil {
+		return nil, diag.Errorf(diag.Pos{File: file}, "the journal of migrations cannot be read: %v", err)
+	}
+	var names []string
+	for _, entry := range journal.Entries {
+		names = append(names, entry.Tag+".sql")
+	}
+	return names, nil
+}
+
+// compareMigrations orders the files of a folder as their tool applies them.
+func compareMigrations(x, y string) int {
+	if path.Base(x) == "migration.sql" && path.Base(y) == "migration.sql" { // Prisma compares bytes
+		return cmp.Compare(path.Dir(x), path.Dir(y))
+	}
+	return cmp.Or(compareNatural(sortKey(x), sortKey(y)), cmp.Compare(x, y))
+}
+
+// flywayVersion returns the version in a lower-case name such as v1_2__add_users.
+func flywayVersion(base string, prefix byte) (string, bool) {
+	version, _, ok := strings.Cut(base, "__")
+	if !ok || len(version) < 2 || version[0] != prefix || strings.Trim(version[1:], "0123456789._") != "" {
+		return "", false
+	}
+	return strings.ReplaceAll(version[1:], "_", "."), true
+}
+
+// sortKey orders Flyway's files by version whatever their folder, with repeatable ones last, and
+// other files by path.
+func sortKey(name string) string {
+	name = stem(name)
+	if version, ok := flywayVersion(path.Base(name), 'v'); ok {
+		return version
+	}
+	if strings.HasPrefix(path.Base(name), "r__") {
+		return "\xff" + path.Base(name)
+	}
+	// Diesel has written its timestamps with and without dashes, and with and without the time of day.
+	if _, err := time.Parse(time.DateOnly, name[:min(len(name), len(time.DateOnly))]); err == nil {
+		stamp, rest := cutDigits(name[:4] + name[5:7] + name[8:10] + strings.TrimPrefix(name[10:], "-"))
+		return stamp + strings.Repeat("0", max(0, len("20060102150405")-len(stamp))) + rest
+	}
+	return name
+}
+
+// compareNatural compares strings with each run of digits read as a number.
+func compareNatural(x, y string) int {
+	for x != "" && y != "" {
+		m, afterM := cutDigits(x)
+		n, afterN := cutDigits(y)
+		if m == "" || n == "" {
+			if x[0] != y[0] {
+				return cmp.Compare(x[0], y[0])
+			}
+			x, y = x[1:], y[1:]
+			continue
+		}
+		m, n = strings.TrimLeft(m, "0"), strings.TrimLeft(n, "0")
+		if c := cmp.Or(len(m)-len(n), cmp.Compare(m, n)); c != 0 {
+			return c
+		}
+		x, y = afterM, afterN
+	}
+	return len(x) - len(y)
+}
+
+func cutDigits(s string) (digits, rest string) {
+	rest = strings.TrimLeft(s, "0123456789")
+	return s[:len(s)-len(rest)], rest
+}
