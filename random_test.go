@@ -27,11 +27,25 @@ type randomTable struct {
 	key         []string
 	columns     []randomColumn
 	definitions []string
+	references  []randomReference
 }
+
+type randomReference struct {
+	child, parent *randomTable
+	columns       []string // one for each part of the parent's key
+}
+
+// name is how a features file names the reference.
+func (r randomReference) name() string { return r.child.name + "." + r.columns[len(r.columns)-1] }
 
 // randomSchema returns DDL that is satisfiable by construction: each CHECK is built around one
 // witness row of its table, and the witnesses can all refer to each other.
 func randomSchema(rng *rand.Rand, size int, dialect expr.Dialect) string {
+	ddl, _ := randomTables(rng, size, dialect)
+	return ddl
+}
+
+func randomTables(rng *rand.Rand, size int, dialect expr.Dialect) (string, []*randomTable) {
 	tables := make([]*randomTable, size)
 	for i := range tables {
 		tables[i] = newRandomTable(rng, "t"+strconv.Itoa(i))
@@ -60,7 +74,7 @@ func randomSchema(rng *rand.Rand, size int, dialect expr.Dialect) string {
 		}
 		creates = append(creates, fmt.Sprintf("CREATE TABLE %s (\n  %s);", table.name, strings.Join(append(columns, constraints...), ",\n  ")))
 	}
-	return strings.Join(append(creates, alters...), "\n")
+	return strings.Join(append(creates, alters...), "\n"), tables
 }
 
 func newRandomTable(rng *rand.Rand, name string) *randomTable {
@@ -135,6 +149,7 @@ func (t *randomTable) refer(rng *rand.Rand, name string, parent *randomTable) st
 		columns = append(columns, name+"_"+part)
 		t.define("%s_%s integer%s", name, part, null)
 	}
+	t.references = append(t.references, randomReference{child: t, parent: parent, columns: columns})
 	switch list := strings.Join(columns, ", "); rng.IntN(8) {
 	case 0:
 		t.define("UNIQUE (%s)", list)
@@ -144,8 +159,8 @@ func (t *randomTable) refer(rng *rand.Rand, name string, parent *randomTable) st
 	return fmt.Sprintf("FOREIGN KEY (%s) REFERENCES %s (%s)", strings.Join(columns, ", "), parent.name, strings.Join(parent.key, ", "))
 }
 
-// TestRandomSchemas has the real engines judge twdb's rows. TWDB_TEST_SCHEMAS sets how many schemas.
-func TestRandomSchemas(t *testing.T) {
+// eachSeed runs a test on the engines in turn. TWDB_TEST_SCHEMAS sets how many seeds it gets.
+func eachSeed(t *testing.T, test func(*testing.T, *rand.Rand, *testdb.DB)) {
 	count, err := strconv.Atoi(os.Getenv("TWDB_TEST_SCHEMAS"))
 	if err != nil {
 		count = 45
@@ -154,17 +169,22 @@ func TestRandomSchemas(t *testing.T) {
 		dialect := dialects[seed%len(dialects)]
 		t.Run(fmt.Sprintf("%s/%d", dialect, seed), func(t *testing.T) {
 			t.Parallel()
-			rng := rand.New(rand.NewPCG(uint64(seed), 1))
-			ddl := randomSchema(rng, 2+rng.IntN(5), dialect)
-			t.Log(ddl)
-			db := testdb.New(t, dialect)
-			// A script has no second round, so the engine must accept every row as first made.
-			opts := twdb.Options{Schema: tempFile(t, "schema.sql", ddl), Dialect: dialect, WithSchema: true}
-			db.Script(script(t, opts))
-			opts.DB, opts.WithSchema = db.URL, false
-			addsNothing(t, opts)
+			test(t, rand.New(rand.NewPCG(uint64(seed), 1)), testdb.New(t, dialect))
 		})
 	}
+}
+
+// TestRandomSchemas has the real engines judge twdb's rows.
+func TestRandomSchemas(t *testing.T) {
+	eachSeed(t, func(t *testing.T, rng *rand.Rand, db *testdb.DB) {
+		ddl := randomSchema(rng, 2+rng.IntN(5), db.Dialect)
+		t.Log(ddl)
+		// A script has no second round, so the engine must accept every row as first made.
+		opts := twdb.Options{Schema: tempFile(t, "schema.sql", ddl), Dialect: db.Dialect, WithSchema: true}
+		db.Script(script(t, opts))
+		opts.DB, opts.WithSchema = db.URL, false
+		addsNothing(t, opts)
+	})
 }
 
 func BenchmarkTables(b *testing.B) {

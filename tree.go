@@ -93,16 +93,23 @@ func (t *treePlan) cover(ctx context.Context, builder *record.Builder, round int
 	if t.census != nil && t.census.Missing == 0 && len(t.unmet) == 0 {
 		return nil
 	}
-	// Rows made for other trees count too.
-	held, err := builder.Held(t.Tree, false)
-	if err != nil {
+	if err := t.holdAdded(builder); err != nil { // rows made for other trees count too
 		return err
 	}
-	t.hold(held...)
 	if err := t.probe(builder, round); err != nil {
 		return err
 	}
-	return t.search(ctx, builder.Realise, round)
+	rules := len(t.formula.Rules)
+	if err := t.search(ctx, builder.Realise, round); err != nil || len(t.formula.Rules) == rules {
+		return err
+	}
+	return t.holdAdded(builder) // a record's other children may hold what an obstacle was thought to block
+}
+
+func (t *treePlan) holdAdded(builder *record.Builder) error {
+	held, err := builder.Held(t.Tree, false)
+	t.hold(held...)
+	return err
 }
 
 // build makes a record, or says what stands in its way.

@@ -82,19 +82,20 @@ func (a *attempt) run() *failure {
 	if verdict := a.solve(); verdict != solve.Valid {
 		return &failure{kind: unsolved, verdict: verdict}
 	}
-	if a.isolated && a.depth > 0 {
-		a.stayOutOfPartialKeys(order)
-	}
+	a.leaveScarcePlaces(order)
 	a.fixFeatures()
 	for _, i := range order {
-		mark := len(a.b.journal)
+		a.settleKeys(i)
+	}
+	for _, i := range order {
+		mark, referred := len(a.b.journal), a.rows[i].referred
 		f := a.place(i)
 		if f == nil {
 			continue
 		}
 		a.b.undo(mark)
 		f.twin = f.kind == keyTaken && f.holder.position >= before[f.holder.table]
-		if !f.twin || !f.holder.live() || !a.merge(i, f.holder) {
+		if !f.twin || referred || !f.holder.live() || !a.merge(i, f.holder) {
 			return f
 		}
 	}
@@ -147,21 +148,6 @@ func (a *attempt) propose(i int) {
 	if d.Node == 0 && !d.Extra {
 		for _, pin := range a.pins {
 			d.Values[pin.Column.Index], d.Fixed[pin.Column.Index] = pin.Value, true
-		}
-	}
-}
-
-// stayOutOfPartialKeys leaves a partial key's few places to the record that these rows are parents for.
-func (a *attempt) stayOutOfPartialKeys(rows []int) {
-	for _, i := range rows {
-		d := &a.draft.Rows[i]
-		for _, key := range a.table(i).keys {
-			if key.Where == nil {
-				continue
-			}
-			if d.Also = append(d.Also, expr.New(expr.Not, expr.New(expr.IsTrue, key.Where))); a.solve() != solve.Valid {
-				d.Also = d.Also[:len(d.Also)-1]
-			}
 		}
 	}
 }

@@ -62,6 +62,8 @@ type Builder struct {
 	rank      map[*schema.Table]int             // of the tables to fill, parents first
 	triggered map[*schema.Table][]*schema.Table // the tables whose triggers insert into each
 	counted   map[*schema.Table]bool            // the tables with a child that has an INSERT trigger
+	cyclic    map[*schema.ForeignKey]bool
+	named     map[*schema.Column][]expr.Value // the literals that the user's features list
 	journal   []step
 	drafting  []*attempt // each was begun to give the one before it a parent
 	budget    int
@@ -83,7 +85,8 @@ func New(ctx context.Context, in Input) *Builder {
 		seed: in.Seed + uint64(in.Round)<<32, round: in.Round, refused: in.Refused,
 		tables: map[*schema.Table]*table{}, counted: map[*schema.Table]bool{}, triggered: map[*schema.Table][]*schema.Table{},
 	}
-	b.rank = rankTables(in.Model.Tables)
+	b.rank, b.cyclic = rankTables(in.Model.Tables)
+	b.named = namedLiterals(in.Model)
 	for _, t := range in.Model.Schema.Tables {
 		for _, trigger := range t.Triggers {
 			for _, fk := range t.ForeignKeys {

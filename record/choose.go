@@ -17,11 +17,11 @@ func (r *reference) choose() bool {
 	}
 	// A parent among the drafts closes a cycle. The record's own counts and totals must not change.
 	drafts := r.b.drafts(r.parent, !r.b.model.Guarded[r.fk])
-	return r.dictated() || r.natural(stored, drafts) || r.acrossCycle(drafts) || r.lastResort(stored, drafts)
+	return r.dictated(drafts) || r.natural(stored, drafts) || r.acrossCycle(drafts) || r.lastResort(stored, drafts)
 }
 
 // dictated takes the parent that the child's rules or earlier failures call for, if they do.
-func (r *reference) dictated() bool {
+func (r *reference) dictated(drafts []*row) bool {
 	child := r.child
 	if r.parent == child.table && r.space.Involved(child.draft.Node)[r.fk.References[0].Index] &&
 		slices.Equal(pick(child.values, r.fk.Columns), pick(child.values, r.fk.References)) && r.among([]*row{child}, r.hasRoom) {
@@ -31,6 +31,8 @@ func (r *reference) dictated() bool {
 	switch {
 	case r.depth > 0 && (isolated || picksOwn(r.fk)) && r.null():
 		return true // nothing asks about this row, so it does without
+	case r.depth > 0 && isolated && r.among(drafts, r.hasRoom):
+		return true // a stored parent would hand down the key that the record is trying to leave
 	case picksOwn(r.fk):
 		return r.createOwned()
 	}

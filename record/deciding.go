@@ -19,6 +19,12 @@ func (a *attempt) deciding(i int, columns []int) sat.Tuple {
 		}
 		seen[cell{row, column}] = true
 		t := a.table(row)
+		if cause := a.forced[row]; cause != nil {
+			// The row is not new, so the key that picked it decides all of its columns.
+			for _, c := range cause.key.columns {
+				visit(row, c)
+			}
+		}
 		for _, check := range t.Checks {
 			var read []int
 			for _, ref := range check.Expr.Refs() {

@@ -44,9 +44,10 @@ func (o owners) agree(b *Builder, r *row) bool {
 	return true
 }
 
-// rankTables numbers tables so that parents come first, and within a cycle, owners do.
-func rankTables(tables []*schema.Table) map[*schema.Table]int {
-	rank := map[*schema.Table]int{}
+// rankTables numbers tables so that parents come first, and within a cycle, owners do. It also
+// returns the foreign keys that lie on a cycle.
+func rankTables(tables []*schema.Table) (rank map[*schema.Table]int, cyclic map[*schema.ForeignKey]bool) {
+	rank, cyclic = map[*schema.Table]int{}, map[*schema.ForeignKey]bool{}
 	for _, group := range schema.Order(tables) {
 		waiting := map[*schema.Table]bool{}
 		for _, t := range group {
@@ -59,7 +60,7 @@ func rankTables(tables []*schema.Table) map[*schema.Table]int {
 			}
 			waiting[t] = false
 			for _, fk := range t.ForeignKeys {
-				if owns(fk) {
+				if _, cyclic[fk] = waiting[fk.Parent]; owns(fk) {
 					visit(fk.Parent)
 				}
 			}
@@ -69,7 +70,7 @@ func rankTables(tables []*schema.Table) map[*schema.Table]int {
 			visit(t)
 		}
 	}
-	return rank
+	return rank, cyclic
 }
 
 // picksOwn reports whether a foreign key singles out one of the rows that its own row owns, as a

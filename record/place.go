@@ -37,7 +37,7 @@ func (a *attempt) place(i int) *failure {
 	for try := 1; ; try++ {
 		f := a.referAll(i, loose)
 		if f == nil {
-			f = a.makeUnique(i)
+			f = a.makeUnique(i, r.table.keys)
 		}
 		if f == nil {
 			break
@@ -59,12 +59,36 @@ func (a *attempt) place(i int) *failure {
 	return nil
 }
 
-// makeUnique changes a row's free columns until it collides on no key.
-func (a *attempt) makeUnique(i int) *failure {
+// settleKeys makes a row in a cycle unique before it gets its parents, since one that points back
+// at the draft fixes its key. A failure shows again when the row is placed.
+func (a *attempt) settleKeys(i int) {
+	t := a.table(i)
+	if !slices.ContainsFunc(t.ForeignKeys, func(fk *schema.ForeignKey) bool { return a.b.cyclic[fk] }) {
+		return
+	}
+	d := &a.draft.Rows[i]
+	values, also := slices.Clone(d.Values), d.Also
+	keys := t.keys
+	if !a.isolated { // or else its parents will be new, and can follow it
+		keys = slices.DeleteFunc(slices.Clone(keys), t.readsParent)
+	}
+	if a.makeUnique(i, keys) != nil {
+		copy(d.Values, values)
+		d.Also = also
+		a.solve() // the other rows may have followed values that were given up
+	}
+}
+
+func (t *table) readsParent(key *uniqueKey) bool {
+	return slices.ContainsFunc(t.ForeignKeys, func(fk *schema.ForeignKey) bool { return key.reads(fk.Columns) })
+}
+
+// makeUnique changes a row's free columns until it collides on none of these keys.
+func (a *attempt) makeUnique(i int, keys []*uniqueKey) *failure {
 	r, d := a.rows[i], &a.draft.Rows[i]
 	told := map[*uniqueKey]bool{}
 	for try := 0; ; try++ {
-		key, holder := a.b.collision(r)
+		key, holder := a.b.collision(r, keys)
 		if key == nil {
 			return nil
 		}

@@ -109,7 +109,7 @@ func (a *attempt) learn(f *failure, attempts, searches int) bool {
 			return true
 		}
 		// A parent chosen for an earlier row may have decided this one's key, as a tenant does.
-		if !a.isolated && slices.ContainsFunc(a.table(f.at).ForeignKeys, func(fk *schema.ForeignKey) bool { return f.key.reads(fk.Columns) }) {
+		if !a.isolated && a.table(f.at).readsParent(f.key) {
 			a.isolated = true
 			return true
 		}

@@ -123,6 +123,7 @@ func (r *reference) among(candidates []*row, wanted func(*row) bool) bool {
 func (r *reference) take(p *row) {
 	r.chosen = p
 	if p.draft != nil {
+		p.referred = true
 		for _, column := range r.fk.References {
 			p.draft.Fixed[column.Index] = true
 		}
@@ -245,6 +246,10 @@ func (r *reference) create(marked []bool) bool {
 		return false
 	}
 	p := done.rows[slices.IndexFunc(done.draft.Rows, func(d solve.DraftRow) bool { return d.Node == 0 && !d.Extra })]
+	// The parent's own parents may have pointed at the child, which fixes its key.
+	for k, column := range r.fk.Columns {
+		r.pinned[k] = r.attempt.pinned(r.at, column)
+	}
 	if values, ok := r.valuesOf(p); ok && r.hasRoom(p) && r.set(values) {
 		r.take(p)
 		return true

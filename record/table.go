@@ -45,6 +45,8 @@ type row struct {
 	position int
 	// draft is set until the row is added.
 	draft *solve.DraftRow
+	// referred is set where a row off the tree was pointed at the draft, which must then be added as it is.
+	referred bool
 }
 
 // index finds a table's rows by some of their columns.

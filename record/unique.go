@@ -111,9 +111,9 @@ func (k *uniqueKey) reads(columns []*schema.Column) bool {
 	return slices.ContainsFunc(columns, func(c *schema.Column) bool { return slices.Contains(k.columns, c.Index) })
 }
 
-// collision returns the first key on which r collides with another row, and that row.
-func (b *Builder) collision(r *row) (*uniqueKey, *row) {
-	for _, key := range r.table.keys {
+// collision returns the first of these keys on which r collides with another row, and that row.
+func (b *Builder) collision(r *row, keys []*uniqueKey) (*uniqueKey, *row) {
+	for _, key := range keys {
 		if other := key.holder(r.values); other != nil {
 			return key, other
 		}
@@ -121,7 +121,7 @@ func (b *Builder) collision(r *row) (*uniqueKey, *row) {
 	if !r.table.sampled {
 		return nil, nil
 	}
-	for _, key := range r.table.keys {
+	for _, key := range keys {
 		id, ok := key.identity(r.values)
 		if !ok {
 			continue
