@@ -53,7 +53,8 @@ func (a *app) withCluster(ctx context.Context, work func() error) error {
 		a.options.Executor = session
 		err := work()
 		if t := session.Traffic(); t.Jobs > 0 {
-			a.notef("cluster: %s in %s; bytes: %s shared, %s sent, %s received", plural(t.Jobs, "job"), plural(t.Rounds, "round"),
+			a.notef("cluster: %s in %s and %s; bytes: %s shared, %s sent, %s received",
+				plural(t.Jobs, "job"), plural(t.Rounds, "round"), plural(2*t.Batches, "message"),
 				number(t.SharedBytes), number(t.JobBytes), number(t.ResultBytes))
 		} else if err == nil {
 			a.notef("cluster: the search was too small to share, so it ran here")

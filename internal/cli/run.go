@@ -123,13 +123,17 @@ func (r *testRun) check() error {
 		return usagef("on a cluster, each worker makes its own databases").Hint("give --db to twdb worker, and --dialect here")
 	case r.junit != "" && filepath.Clean(r.junit) == filepath.Clean(o.Out):
 		return usagef("--junit and --out name the same file")
-	case !isFolder(filepath.Dir(r.junit)):
-		return usagef("--junit names a file in %s, which is not a folder", filepath.Dir(r.junit))
-	case local:
-		_, err := runner.LookUp(r.command)
-		return err
 	}
-	return nil
+	for _, path := range []string{r.junit, o.Out} {
+		if isFolder(path) || !isFolder(filepath.Dir(path)) {
+			return usagef("cannot write %s", path).Hint("name a file in a folder that exists")
+		}
+	}
+	if !local {
+		return nil
+	}
+	_, err := runner.LookUp(r.command)
+	return err
 }
 
 func isFolder(path string) bool {

@@ -13,7 +13,7 @@ import (
 )
 
 // The first few failures are shown with the end of their output.
-const failuresWithOutput, outputLines = 3, 10
+const failuresWithOutput, outputLines, outputWidth = 3, 10, 300
 
 // runSummary is what twdb run --json prints. A rerun has no Summary.
 type runSummary struct {
@@ -35,7 +35,9 @@ func (r *testRun) describeFailure(t *runner.Trial, nth int) {
 	}
 	if output := strings.TrimSpace(strings.ReplaceAll(t.Output, "\r\n", "\n")); output != "" && nth <= failuresWithOutput {
 		lines := strings.Split(output, "\n")
-		r.notef("  | %s", strings.Join(lines[max(len(lines)-outputLines, 0):], "\n  | "))
+		for _, line := range lines[max(len(lines)-outputLines, 0):] {
+			r.notef("  | %.*s", outputWidth, line)
+		}
 	}
 }
 
@@ -95,8 +97,8 @@ func describeDiagnosis(d runner.Diagnosis) []string {
 			lines = append(lines, fmt.Sprintf("%s (%s)", line, plural(int64(len(cause.Cases)), "case")))
 		}
 	}
-	for _, number := range d.Flaky {
-		lines = append(lines, fmt.Sprintf("case %d is flaky: it passed when run again", number))
+	if n := int64(len(d.Flaky)); n > 0 {
+		lines = append(lines, fmt.Sprintf("the command is flaky: %s passed when run again, case %d first", plural(n, "failed case"), d.Flaky[0]))
 	}
 	return lines
 }

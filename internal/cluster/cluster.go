@@ -71,7 +71,7 @@ func Connect(ctx context.Context, o Options) (*Conn, error) {
 		return nil, err
 	}
 	options := []nats.Option{
-		nats.Name("twdb"), nats.MaxReconnects(-1), nats.ReconnectWait(beat / 4), nats.PingInterval(silence),
+		nats.Name("twdb"), nats.Timeout(patience), nats.MaxReconnects(-1), nats.ReconnectWait(beat / 4), nats.PingInterval(silence),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { o.Log("%s: %v", server, err) }),
 	}
 	if o.Credentials != "" {

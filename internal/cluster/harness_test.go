@@ -4,6 +4,7 @@ package cluster_test
 
 import (
 	"bytes"
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
@@ -37,6 +38,8 @@ type queue struct {
 	options server.Options
 	server  *server.Server
 	url     string
+	// notes are what its connections in this process have logged.
+	notes transcript
 }
 
 func startQueue(t *testing.T, changes ...func(*server.Options)) *queue {
@@ -88,7 +91,8 @@ func (q *queue) connect() *cluster.Conn {
 }
 
 func (q *queue) connectAs(version string) *cluster.Conn {
-	conn, err := cluster.Connect(q.t.Context(), cluster.Options{URL: q.url, Version: version, Log: func(string, ...any) {}})
+	log := func(format string, args ...any) { _, _ = fmt.Fprintf(&q.notes, format+"\n", args...) }
+	conn, err := cluster.Connect(q.t.Context(), cluster.Options{URL: q.url, Version: version, Log: log})
 	if err != nil {
 		q.t.Fatal(err)
 	}

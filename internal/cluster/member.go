@@ -4,15 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime/debug"
 	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/twdb/twdb/cover"
 )
@@ -92,48 +93,65 @@ func (m *member) pull(ctx context.Context, common jetstream.Consumer) {
 	}
 }
 
-// work does one job and replies. Where it cannot do both, the server delivers the job again.
+// work does one batch and replies. Where it cannot do both, the server delivers the batch again.
 func (m *member) work(ctx context.Context, msg jetstream.Msg) {
 	defer keepAlive(msg)()
 	in, err := m.input(ctx, msg.Headers().Get(sharedHeader))
-	var job cover.Job
-	if err == nil {
-		job.Part, _ = strconv.Atoi(msg.Headers().Get(partHeader)) // it only affects speed
-		job.Data, err = m.body(ctx, msg)
-	}
 	if err != nil {
 		return
 	}
-	result, err := m.run(ctx, in, job)
+	body, err := m.body(ctx, msg)
+	if err != nil {
+		return
+	}
+	body, err = m.runAll(ctx, in, body)
 	if ctx.Err() != nil {
 		_ = msg.Nak() // only hastens its delivery elsewhere
 		return
 	}
-	header := nats.Header{jobHeader: {msg.Headers().Get(jobHeader)}}
+	header := nats.Header{batchHeader: {msg.Headers().Get(batchHeader)}}
 	if err != nil {
+		host, _ := os.Hostname() // the error matters more than where it was
 		header.Set(outcomeHeader, failed)
-		result = []byte(err.Error())
+		body = fmt.Appendf(nil, "the worker on %s failed: %v", host, err)
 	}
-	m.done.Add(1)
-	if m.persist(ctx, abandoned, func() error { return m.send(ctx, replyConsumer, header, result) }) == nil {
+	if m.persist(ctx, abandoned, func() error { return m.send(ctx, replyConsumer, header, body) }) == nil {
 		m.finish(ctx, msg)
 	}
 }
 
-func (m *member) run(ctx context.Context, in input, job cover.Job) (result []byte, err error) {
+// runAll turns the body of a batch into that of its reply.
+func (m *member) runAll(ctx context.Context, in input, body []byte) ([]byte, error) {
+	jobs, err := unpack[[]cover.Job](body)
+	if err = errors.Join(in.err, err); err != nil {
+		return nil, err
+	}
+	results := make([][]byte, len(jobs))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, job := range jobs {
+		group.Go(func() (err error) {
+			results[i], err = m.run(ctx, in.handler, job)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	m.done.Add(int64(len(jobs)))
+	return pack(results)
+}
+
+func (m *member) run(ctx context.Context, handler Handler, job cover.Job) (result []byte, err error) {
 	// A job that crashed its worker would be delivered to each of the others in turn.
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
 		}
 	}()
-	if in.err != nil {
-		return nil, in.err
-	}
 	select {
 	case m.slots <- struct{}{}:
 		defer func() { <-m.slots }()
-		return in.handler.Run(ctx, job)
+		return handler.Run(ctx, job)
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

@@ -7,8 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/klauspost/compress/s2"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/twdb/twdb/cover"
+	"github.com/twdb/twdb/internal/wire"
 )
 
 // announcements is the plain subject on which a coordinator says that it has opened or closed a
@@ -29,20 +33,34 @@ const (
 	commandKey = "twdb.command"
 )
 
-// The headers of jobs and replies.
+// The headers of batches of jobs, and of their replies.
 const (
-	jobHeader     = "Twdb-Job"     // the job's number, which its reply repeats
-	partHeader    = "Twdb-Part"    // cover.Job.Part
+	batchHeader   = "Twdb-Batch"   // the batch's number, which its reply repeats
 	sharedHeader  = "Twdb-Shared"  // the object that holds the shared input
 	objectHeader  = "Twdb-Object"  // the object that holds a body too large for a message
-	outcomeHeader = "Twdb-Outcome" // absent for a result; otherwise the body is text that says why
+	outcomeHeader = "Twdb-Outcome" // absent for results; otherwise the body is text that says why
 )
 
-// The outcomes other than a result.
+// The outcomes other than results.
 const (
 	failed  = "failed"
 	refused = "refused"
 )
+
+// pack makes the body of a batch or of its reply. The jobs of a round all hold the same rows, which
+// compression sends once.
+func pack[T []cover.Job | [][]byte](batch T) ([]byte, error) {
+	data, err := wire.Encode(batch)
+	return s2.Encode(nil, data), err
+}
+
+func unpack[T []cover.Job | [][]byte](body []byte) (T, error) {
+	data, err := s2.Decode(nil, body)
+	if err != nil {
+		return nil, err
+	}
+	return wire.Decode[T](data)
+}
 
 // sessionName names both a session's stream and its object store.
 type sessionName string

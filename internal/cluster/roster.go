@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,28 +18,20 @@ const settling = 150 * time.Millisecond
 
 // roster is the workers that the server last listed for a session.
 type roster struct {
-	names []string // of their consumers, sorted
+	// names are those of their consumers. They are in the order of joining, so that the first parts,
+	// which are long searches, stay where they are when more workers come.
+	names  []string
+	listed bool
 	// changed is closed, and replaced, when names is.
 	changed  chan struct{}
 	refusals map[string]bool
 }
 
-// route returns the consumer that a job should go to, or "" if there is none yet, and a channel that
-// is closed when that may have changed. A job stays with the worker that it was sent to while that lives.
-func (s *Session) route(part int, sentTo string) (string, <-chan struct{}) {
-	if part == 0 {
-		return anyConsumer, nil
-	}
+// members returns the workers' consumers, and a channel that is closed when they change.
+func (s *Session) members() ([]string, <-chan struct{}) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch names := s.workers.names; {
-	case slices.Contains(names, sentTo):
-		return sentTo, s.workers.changed
-	case len(names) == 0:
-		return "", s.workers.changed
-	default:
-		return names[part%len(names)], s.workers.changed
-	}
+	return s.workers.names, s.workers.changed
 }
 
 // watch follows the server's list of workers, and ends the session if jobs wait too long for one.
@@ -68,7 +61,6 @@ func (s *Session) listWorkers() ([]string, error) {
 			names = append(names, name)
 		}
 	}
-	slices.Sort(names)
 	return names, consumers.Err()
 }
 
@@ -76,12 +68,17 @@ func (s *Session) listWorkers() ([]string, error) {
 func (s *Session) update(names []string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !slices.Equal(names, s.workers.names) {
+	w := &s.workers
+	// As unsigned numbers, the -1 of a newcomer comes last.
+	slices.SortFunc(names, func(a, b string) int {
+		return cmp.Compare(uint(slices.Index(w.names, a)), uint(slices.Index(w.names, b)))
+	})
+	if !w.listed || !slices.Equal(names, w.names) {
 		s.log("workers on %s: %d", s.Conn, len(names))
-		close(s.workers.changed)
-		s.workers.names, s.workers.changed = names, make(chan struct{})
+		close(w.changed)
+		w.names, w.listed, w.changed = names, true, make(chan struct{})
 	}
-	return len(names) > 0 || len(s.waiting) == 0
+	return len(names) > 0 || s.rounds.Load() == 0
 }
 
 func (s *Session) noteRefusal(reason string) {

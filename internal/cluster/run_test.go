@@ -40,12 +40,13 @@ func TestAWorkerNeverRunsTheCoordinatorsCommand(t *testing.T) {
 	q.worker()
 	q.worker("--", "true")
 	mark := filepath.Join(t.TempDir(), "mark")
-	code, _, notes := twdb("run", "--features", file(t, "model.yaml", smallModel), "--cluster", q.url, "--cluster-wait", "4s", "--", "touch", mark)
+	run := spawn(t, "run", "--features", file(t, "model.yaml", smallModel), "--cluster", q.url, "--cluster-wait", "2m", "--", "touch", mark)
+	run.await("has no command")
+	run.await("is not the one given to twdb run")
+	run.signal(os.Interrupt)
+	_ = run.Wait()
 	if _, err := os.Stat(mark); err == nil {
 		t.Error("the command ran")
-	}
-	if code != 3 || !strings.Contains(notes, "has no command") || !strings.Contains(notes, "is not the one given to twdb run") {
-		t.Errorf("exit %d\n%s", code, notes)
 	}
 	q.wantEmpty()
 }

@@ -6,17 +6,13 @@ import (
 	"fmt"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/twdb/twdb/cover"
 )
-
-// maxInFlight bounds the jobs of one Map that are in the server at once.
-const maxInFlight = 1024
 
 // Task is the kind of job that a session has.
 type Task string
@@ -37,18 +33,20 @@ type Session struct {
 	life    context.Context
 	end     context.CancelCauseFunc
 	watcher sync.WaitGroup
+	// rounds counts the calls of Map that are under way.
+	rounds atomic.Int64
 
 	mu      sync.Mutex
 	uploads map[string]func() (string, error) // by Shared.ID: the object's name
-	waiting map[string]chan reply             // by job number
+	waiting map[string]chan reply             // by batch number
 	workers roster
 	traffic Traffic
 }
 
 // Traffic counts what a session has moved.
 type Traffic struct {
-	// Rounds are calls of Map.
-	Rounds, Jobs int64
+	// Rounds are calls of Map. A batch of jobs is one message, and its results are another.
+	Rounds, Batches, Jobs int64
 	// SharedBytes went to each worker; the others went to or came from one.
 	SharedBytes, JobBytes, ResultBytes int64
 }
@@ -121,35 +119,9 @@ func (s *Session) Traffic() Traffic {
 	return s.traffic
 }
 
-// Map runs the jobs on workers, and returns the first result of each.
-func (s *Session) Map(ctx context.Context, shared cover.Shared, jobs []cover.Job) ([][]byte, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	defer context.AfterFunc(s.life, func() { cancel(context.Cause(s.life)) })()
-
-	object, err := s.upload(ctx, shared)
-	if err != nil {
-		return nil, err
-	}
-	results := make([][]byte, len(jobs))
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(maxInFlight)
-	for i, job := range jobs {
-		group.Go(func() (err error) {
-			results[i], err = s.do(groupCtx, object, job)
-			return err
-		})
-	}
-	if err = group.Wait(); ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
-	return results, err
-}
-
 // upload stores a shared input, once for all the rounds that use it, and returns its object's name.
 func (s *Session) upload(ctx context.Context, shared cover.Shared) (string, error) {
 	s.mu.Lock()
-	s.traffic.Rounds++
 	once := s.uploads[shared.ID]
 	if once == nil {
 		s.traffic.SharedBytes += int64(len(shared.Data))
@@ -174,71 +146,47 @@ func (s *Session) request(ctx context.Context, request func() error) error {
 	return nil
 }
 
-// do sends one job and waits for its result. If the job went to one worker and that worker has gone,
-// it is sent again; the server does that by itself for jobs that any worker may take.
-func (s *Session) do(ctx context.Context, shared string, job cover.Job) ([]byte, error) {
-	number, replies := s.expect(job)
-	defer s.forget(number)
-	for sentTo := ""; ; {
-		lane, changed := s.route(job.Part, sentTo)
-		if lane != sentTo && lane != "" {
-			err := s.request(ctx, func() error {
-				header := nats.Header{jobHeader: {number}, partHeader: {strconv.Itoa(job.Part)}, sharedHeader: {shared}}
-				return s.send(ctx, lane, header, job.Data)
-			})
-			if err != nil {
-				return nil, err
-			}
-		}
-		sentTo = lane
-		select {
-		case r := <-replies:
-			return r.body, r.err
-		case <-changed:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-}
-
-func (s *Session) expect(job cover.Job) (string, chan reply) {
+// expect numbers a batch of this size, and returns where its reply will come.
+func (s *Session) expect(size int) (number string, replies chan reply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.traffic.Jobs++
-	s.traffic.JobBytes += int64(len(job.Data))
-	number, replies := strconv.FormatInt(s.traffic.Jobs, 10), make(chan reply, 1)
+	s.traffic.Batches++
+	s.traffic.JobBytes += int64(size)
+	number, replies = strconv.FormatInt(s.traffic.Batches, 10), make(chan reply, 1)
 	s.waiting[number] = replies
 	return number, replies
 }
 
-// forget stops waiting for a job, and returns where its reply was to go, or nil if that is settled.
-func (s *Session) forget(number string) chan reply {
+func (s *Session) forget(number string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	replies := s.waiting[number]
 	delete(s.waiting, number)
-	return replies
 }
 
-// receive hands a job's first reply to whoever waits for it, and drops any later ones.
+// deliver hands a batch's first reply to whoever waits for it, and drops any later ones.
+func (s *Session) deliver(number string, r reply) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if replies := s.waiting[number]; replies != nil {
+		delete(s.waiting, number)
+		s.traffic.ResultBytes += int64(len(r.body))
+		replies <- r
+	}
+}
+
 func (s *Session) receive(msg jetstream.Msg) {
 	defer keepAlive(msg)()
 	body, err := s.body(s.life, msg)
 	if err != nil {
 		return // it is delivered again
 	}
-	r := reply{body: body}
-	switch msg.Headers().Get(outcomeHeader) {
+	switch number := msg.Headers().Get(batchHeader); msg.Headers().Get(outcomeHeader) {
 	case refused:
 		s.noteRefusal(string(body))
 	case failed:
-		r = reply{err: fmt.Errorf("a worker failed: %s", body)}
-	}
-	if replies := s.forget(msg.Headers().Get(jobHeader)); replies != nil {
-		s.mu.Lock()
-		s.traffic.ResultBytes += int64(len(body))
-		s.mu.Unlock()
-		replies <- r
+		s.deliver(number, reply{err: errors.New(string(body))})
+	default:
+		s.deliver(number, reply{body: body})
 	}
 	s.finish(s.life, msg)
 }

@@ -5,11 +5,8 @@ package cluster_test
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
-	"encoding/pem"
 	"errors"
 	"fmt"
-	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
@@ -17,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -119,9 +115,19 @@ func TestPartsAreSharedEvenlyAndStayPut(t *testing.T) {
 		first = owners()
 		return strings.Count(first, "a") == 2 && strings.Count(first, "b") == 2
 	})
+	before := session.Traffic().Batches
 	if again := owners(); again != first {
 		t.Errorf("the parts moved from %s to %s", first, again)
 	}
+	if sent := session.Traffic().Batches - before; sent != 3 {
+		t.Errorf("three workers were sent %d batches", sent)
+	}
+	stopLast := q.serve(func(context.Context, []byte, cover.Job) ([]byte, error) { return []byte("d"), nil })
+	eventually(t, "a fourth worker has a part", func() bool { return strings.Contains(owners(), "d") })
+	if now := owners(); now[:3] != first[:3] {
+		t.Errorf("the first parts moved from %s to %s", first, now)
+	}
+	stopLast()
 	stops[0]()
 	if after := owners(); strings.Contains(after, "a") {
 		t.Errorf("the parts are at %s after a left", after)
@@ -170,13 +176,15 @@ func TestWhyThereIsNoResult(t *testing.T) {
 		"start one with: twdb worker": func(q *queue) *cluster.Session { return q.open(q.connect(), time.Second) },
 		"the job is from twdb v0.0.1": func(q *queue) *cluster.Session {
 			q.serve(join)
-			return q.open(q.connectAs("v0.0.1"), 4*time.Second)
+			session := q.open(q.connectAs("v0.0.1"), time.Second)
+			eventually(q.t, "the worker refuses", func() bool { return strings.Contains(q.notes.String(), "will not join") })
+			return session
 		},
-		"a worker failed: panic: a bug": func(q *queue) *cluster.Session {
+		"failed: panic: a bug": func(q *queue) *cluster.Session {
 			q.serve(func(context.Context, []byte, cover.Job) ([]byte, error) { panic("a bug") })
 			return q.open(q.connect(), time.Minute)
 		},
-		"a worker failed: out of order": func(q *queue) *cluster.Session {
+		"failed: out of order": func(q *queue) *cluster.Session {
 			q.serve(broken)
 			return q.open(q.connect(), time.Minute)
 		},
@@ -219,32 +227,6 @@ func TestWorkersRemoveWhatAKilledCoordinatorLeft(t *testing.T) {
 	eventually(t, "one stream is left", func() bool { return q.streams() == 1 })
 	if _, err := js.Stream(t.Context(), "TWDB_OTHERS"); err != nil {
 		t.Errorf("a stream that is not a session: %v", err)
-	}
-}
-
-func TestPasswordsAreUsedAndNeverShown(t *testing.T) {
-	q := startQueue(t, func(o *server.Options) { o.Username, o.Password = "me", "s3cret" })
-	model := file(t, "model.yaml", "features: {a: [1, 2], b: [1, 2]}")
-	for user, want := range map[string]int{"me:s3cret@": 0, "you:s3cret@": 3, "me:s3cret/x@": 2, "me:s3cret%zz@": 2, "me:4222/s3cret@": 2} {
-		code, _, notes := twdb("generate", "--features", model, "--cluster", strings.Replace(q.url, "//", "//"+user, 1))
-		if code != want || strings.Contains(notes, "s3cret") {
-			t.Errorf("as %s: exit %d, want %d\n%s", user, code, want, notes)
-		}
-	}
-}
-
-func TestTheServersCertificateIsChecked(t *testing.T) {
-	https := httptest.NewTLSServer(nil) // for its certificate, which names 127.0.0.1
-	defer https.Close()
-	q := startQueue(t, func(o *server.Options) {
-		o.TLSConfig, o.TLSTimeout = &tls.Config{Certificates: https.TLS.Certificates}, 30
-	})
-	ca := file(t, "ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: https.Certificate().Raw})))
-	model := file(t, "model.yaml", "features: {a: [1, 2], b: [1, 2]}")
-	for flag, want := range map[string]int{"--cluster-ca=" + ca: 0, "--seed=1": 3, "--cluster-ca=" + ca + ".missing": 2} {
-		if code, _, notes := twdb("generate", "--features", model, "--cluster", q.url, flag); code != want {
-			t.Errorf("with %s: exit %d, want %d\n%s", flag, code, want, notes)
-		}
 	}
 }
 

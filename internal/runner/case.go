@@ -59,6 +59,17 @@ func newValues(names []string, literals []expr.Value) Values {
 	return values
 }
 
+// texts returns the text of each value that is not NULL, by name.
+func (values Values) texts() map[string]string {
+	texts := make(map[string]string, len(values))
+	for _, v := range values {
+		if text, ok := v.Text(); ok {
+			texts[v.Name] = text
+		}
+	}
+	return texts
+}
+
 // MarshalJSON keeps the values' order, as a map would not.
 func (values Values) MarshalJSON() ([]byte, error) {
 	b := []byte{'{'}

@@ -38,12 +38,19 @@ func LookUp(argv []string) (string, error) {
 	}
 	fault := diag.Errorf(diag.Pos{}, "cannot run %s: %v", argv[0], errors.Unwrap(err))
 	switch {
-	case strings.ContainsAny(argv[0], " |;<>"):
+	case strings.ContainsAny(argv[0], " |;<>="):
 		fault = fault.Hint("no shell reads the command: give its words apart, or write sh -c '...'")
 	case strings.Contains(argv[0], "{"):
 		fault = fault.Hint("values may fill a command's arguments, but never choose its program")
+	case errors.Is(err, exec.ErrNotFound) && isFile(argv[0]):
+		fault = fault.Hint("for the file in this folder, write ./%s", argv[0])
 	}
 	return "", fault
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // newCommand prepares a command line for cases with these features, and perhaps a database.
@@ -126,20 +133,13 @@ func (c *command) split(arg string, features []string) ([]piece, error) {
 
 // bind returns the arguments and environment for one case.
 func (c *command) bind(values Values, db string) (args, env []string) {
-	texts := map[string]string{}
-	env = slices.Clip(c.inherited)
-	set := func(name, text string) {
-		if variable := c.variables[name]; variable != "" {
-			texts[name], env = text, append(env, variable+"="+text)
-		}
-	}
-	for _, v := range values {
-		if text, ok := v.Text(); ok {
-			set(v.Name, text)
-		}
-	}
+	texts := values.texts()
 	if db != "" {
-		set(dbVariable, db)
+		texts[dbVariable] = db
+	}
+	env = slices.Clip(c.inherited)
+	for name, text := range texts {
+		env = append(env, c.variables[name]+"="+text)
 	}
 	args = make([]string, len(c.args))
 	for i, pieces := range c.args {

@@ -11,4 +11,6 @@ import (
 
 func startGroup(*exec.Cmd) {}
 
-func killGroup(*os.Process) {}
+func killGroup(leader *os.Process) {
+	_ = leader.Kill() // it has usually ended by now
+}

@@ -3,13 +3,22 @@ package runner
 import (
 	"cmp"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/twdb/twdb/sat"
 )
 
-// maxConfirmations bounds the probes that vary the other features around one suspect.
-const maxConfirmations = 6
+// How many probes of a suspect must fail. A command that fails half the time at random passes the
+// test for flaky ones about once in four thousand.
+const (
+	leastConfirmations = 2
+	mostConfirmations  = 6
+	flakyConfirmations = 12
+)
+
+// flakyRepeats is how often a flaky command's failure must recur for its cause to be sought.
+const flakyRepeats = 3
 
 // prober runs a configuration. Skipped means that it could not be run.
 type prober func(sat.Configuration) (Status, error)
@@ -28,6 +37,8 @@ type inquiry struct {
 	budget    int
 	err       error
 
+	// flaky is set once some configuration has both failed and passed.
+	flaky    bool
 	findings []finding
 	// confirmations are the probes that have been made of each suspect, by its text.
 	confirmations map[string][]sat.Configuration
@@ -48,12 +59,12 @@ func (q *inquiry) explain() ([]finding, error) {
 		return nil, nil
 	}
 	q.completer = newCompleter(q.formula)
-	for settled := false; !settled; {
-		q.explainFailures()
+	for given, settled := len(q.failures), false; !settled; {
+		q.explainFailures(given)
 		// A cause may have seemed to hold only because one found later was there too.
 		failures := len(q.failures)
-		for _, f := range q.findings {
-			q.confirm(f.tuple)
+		for i, f := range q.findings {
+			q.findings[i].confirmed = q.confirm(f.tuple)
 		}
 		found := len(q.findings)
 		q.findings = slices.DeleteFunc(q.findings, q.isRefuted)
@@ -63,19 +74,34 @@ func (q *inquiry) explain() ([]finding, error) {
 	return q.findings, q.err
 }
 
-// explainFailures finds a cause for each failure, those of its own probes included. Once the probes
-// have run out, one unconfirmed suspect is enough.
-func (q *inquiry) explainFailures() {
-	for i := 0; i < len(q.failures) && !slices.ContainsFunc(q.findings, func(f finding) bool { return !f.confirmed }); i++ {
+// explainFailures finds a cause for each failure. That includes its own probes' unless the command is
+// flaky, when each would lead to more. Once the probes have run out, one unconfirmed suspect is enough.
+func (q *inquiry) explainFailures(given int) {
+	for i := 0; i < len(q.failures) && (i < given || !q.flaky); i++ {
 		failure := q.failures[i]
-		if q.isExplained(failure) || q.isFlaky(failure) || q.probe(failure) == Passed {
+		if slices.ContainsFunc(q.findings, func(f finding) bool { return !f.confirmed }) {
+			return
+		}
+		if q.isExplained(failure) {
 			continue
 		}
 		if found, ok := q.investigate(failure); ok {
 			q.findings = append(q.findings, found)
 			q.generalise(failure, found.tuple)
+		} else {
+			q.flaky = true
 		}
 	}
+}
+
+// persists runs a failure again, a few times if the command is flaky, and is false once it has passed.
+func (q *inquiry) persists(failure sat.Configuration) bool {
+	for n := 0; n == 0 || q.flaky && n < flakyRepeats; n++ {
+		if q.isFlaky(failure) || q.probe(failure) == Passed {
+			return false
+		}
+	}
+	return true
 }
 
 func (q *inquiry) isRefuted(f finding) bool { return q.hasPassed(f.tuple) }
@@ -116,10 +142,18 @@ func (q *inquiry) probe(c sat.Configuration) (status Status) {
 	return status
 }
 
-// investigate returns the cause of one failure. Each round clears a suspect, so it ends.
+// investigate returns the cause of one failure, or false if that passes when run again. Each round
+// clears a suspect, so it ends.
 func (q *inquiry) investigate(failure sat.Configuration) (finding, bool) {
-	core, narrowed := failure.Tuple(), false
-	for {
+	core := failure.Tuple()
+	for round := 0; ; round++ {
+		// A failure that outlasts many suspects may be a matter of chance.
+		if bits.OnesCount(uint(round+1)) == 1 && !q.persists(failure) {
+			return finding{}, false
+		}
+		if round == 1 {
+			core = q.narrow(failure)
+		}
 		suspect, ok := q.likeliest(core)
 		if !ok {
 			// Narrowing was misled by a second fault, or the failure has since passed.
@@ -130,17 +164,18 @@ func (q *inquiry) investigate(failure sat.Configuration) (finding, bool) {
 		if confirmed := q.confirm(suspect); !q.hasPassed(suspect) {
 			return finding{suspect, confirmed}, true
 		}
-		if !narrowed {
-			core, narrowed = q.narrow(failure), true
-		}
 	}
 }
 
 // confirm holds the suspect and varies the rest, until it passes, or has failed beside every value
-// and in a probe of its own. It is false if it passed or the probes ran out.
+// and in enough probes of its own. It is false if it passed or the probes ran out.
 func (q *inquiry) confirm(suspect sat.Tuple) bool {
 	key := fmt.Sprint(suspect)
-	for len(q.confirmations[key]) < maxConfirmations {
+	least := leastConfirmations
+	if q.flaky {
+		least = flakyConfirmations
+	}
+	for len(q.confirmations[key]) < max(least, mostConfirmations) {
 		seen := map[sat.Choice]int{}
 		for _, c := range slices.Concat(q.witnesses(suspect), q.confirmations[key]) {
 			for _, choice := range c.Tuple() {
@@ -148,7 +183,7 @@ func (q *inquiry) confirm(suspect sat.Tuple) bool {
 			}
 		}
 		c := q.complete(suspect, func(choice sat.Choice) int { return seen[choice] })
-		if len(q.confirmations[key]) > 0 && !slices.ContainsFunc(c.Tuple(), func(choice sat.Choice) bool { return seen[choice] == 0 }) {
+		if len(q.confirmations[key]) >= least && !slices.ContainsFunc(c.Tuple(), func(choice sat.Choice) bool { return seen[choice] == 0 }) {
 			break
 		}
 		if q.isExhausted() || q.probe(c) == Passed {

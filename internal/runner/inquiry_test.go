@@ -14,6 +14,8 @@ type planted struct {
 	formula *sat.Formula
 	faults  []sat.Tuple
 	suite   []sat.Configuration
+	// flake, if set, says whether a run fails for no reason.
+	flake func() bool
 }
 
 func randomTuple(random *rand.Rand, domains []sat.Domain, size int) sat.Tuple {
@@ -58,7 +60,7 @@ func plant(t *testing.T, seed uint64, faults, forbiddenPairs int) planted {
 }
 
 func (p planted) fails(c sat.Configuration) bool {
-	return slices.ContainsFunc(p.faults, func(fault sat.Tuple) bool { return holds(c, fault) })
+	return slices.ContainsFunc(p.faults, func(fault sat.Tuple) bool { return holds(c, fault) }) || p.flake != nil && p.flake()
 }
 
 // inquire returns the causes found, and the number of probes that it took.
@@ -89,25 +91,24 @@ func (p planted) isNamedBy(findings []finding) bool {
 	})
 }
 
-// With -v, this prints the figures in docs/run.md. Under constraints a fault can have a second name
-// that no test tells from the planted one, and one fault can hide another. Both count as misses.
+// Under constraints a fault can have a second name that no test tells from the planted one, and one
+// fault can hide another. Both count as misses.
 func TestPlantedFaultsAreNamedExactly(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		name                          string
 		faults, forbiddenPairs, least int
 	}{{"one fault", 1, 0, 100}, {"one fault, 4 forbidden pairs", 1, 4, 95}, {"two faults", 2, 0, 85}} {
 		t.Run(c.name, func(t *testing.T) {
-			named, total, most := 0, 0, 0
+			named := 0
 			for seed := range uint64(100) {
 				p := plant(t, seed+1, c.faults, c.forbiddenPairs)
-				findings, probes := p.inquire(t, 100)
-				if total, most = total+probes, max(most, probes); p.isNamedBy(findings) {
+				if findings, _ := p.inquire(t, 100); p.isNamedBy(findings) {
 					named++
 				} else {
 					t.Logf("seed %d: planted %v, found %v", seed+1, p.faults, findings)
 				}
 			}
-			t.Logf("| %s | %d | %.1f | %d |", c.name, named, float64(total)/100, most)
 			if named < c.least {
 				t.Errorf("named %d of 100, want at least %d", named, c.least)
 			}
@@ -118,7 +119,7 @@ func TestPlantedFaultsAreNamedExactly(t *testing.T) {
 func TestAFaultAboveTheStrengthIsNarrowedFromOneFailure(t *testing.T) {
 	domains := slices.Repeat([]sat.Domain{{Size: 3}}, 200)
 	fault := sat.Tuple{{Feature: 3}, {Feature: 50}, {Feature: 51}, {Feature: 120}, {Feature: 199}}
-	p := planted{sat.NewFormula(domains), []sat.Tuple{fault}, []sat.Configuration{make(sat.Configuration, len(domains))}}
+	p := planted{formula: sat.NewFormula(domains), faults: []sat.Tuple{fault}, suite: []sat.Configuration{make(sat.Configuration, len(domains))}}
 	if findings, probes := p.inquire(t, 100); !p.isNamedBy(findings) {
 		t.Errorf("found %v in %d probes, want %v", findings, probes, fault)
 	}
@@ -126,7 +127,7 @@ func TestAFaultAboveTheStrengthIsNarrowedFromOneFailure(t *testing.T) {
 
 func TestWithoutProbesTheCauseIsOnlyASuspect(t *testing.T) {
 	domains := slices.Repeat([]sat.Domain{{Size: 2}}, 3)
-	p := planted{sat.NewFormula(domains), []sat.Tuple{{{Feature: 1}}}, []sat.Configuration{{0, 0, 0}, {0, 1, 0}}}
+	p := planted{formula: sat.NewFormula(domains), faults: []sat.Tuple{{{Feature: 1}}}, suite: []sat.Configuration{{0, 0, 0}, {0, 1, 0}}}
 	findings, probes := p.inquire(t, 0)
 	if probes != 0 || len(findings) != 1 || findings[0].confirmed || !slices.Equal(findings[0].tuple, p.faults[0]) {
 		t.Errorf("found %v in %d probes", findings, probes)
@@ -140,5 +141,16 @@ func TestAFailureThatDoesNotRepeatHasNoCause(t *testing.T) {
 	findings, err := q.explain()
 	if err != nil || len(findings) != 0 || !q.isFlaky(sat.Configuration{1, 1}) {
 		t.Errorf("found %v, %v", findings, err)
+	}
+}
+
+func TestChanceFailuresAreNotTakenForCauses(t *testing.T) {
+	for seed := range uint64(20) {
+		p, random := plant(t, seed+1, int(seed%2), 0), rand.New(rand.NewPCG(seed, 1))
+		p.flake = func() bool { return random.IntN(4) == 0 }
+		findings, _ := p.inquire(t, 200)
+		if !p.isNamedBy(findings) {
+			t.Errorf("seed %d: planted %v, found %v", seed+1, p.faults, findings)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -127,15 +128,8 @@ func (p *Plan) remake(e entry, at diag.Pos) (*Trial, error) {
 		return nil, changed
 	}
 	trial, err := p.trial(e.Case, e.Record.Recipe)
-	if err == nil && (trial == nil || !slices.EqualFunc(trial.Values, e.Values, sameValue)) {
+	if err == nil && (trial == nil || !maps.Equal(trial.Values.texts(), e.Values.texts())) {
 		return nil, changed
 	}
 	return trial, err
-}
-
-// sameValue ignores how JSON spells a string, which a tool that rewrote the log may have changed.
-func sameValue(a, b Value) bool {
-	x, okA := a.Text()
-	y, okB := b.Text()
-	return a.Name == b.Name && x == y && okA == okB
 }

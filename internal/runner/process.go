@@ -6,9 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
+	"syscall"
 	"time"
+
+	"github.com/twdb/twdb/internal/diag"
 )
 
 // How much of a command's output is kept. Its end usually says the most.
@@ -28,20 +32,19 @@ func execute(ctx context.Context, path string, args, env []string, stdin []byte,
 		return Result{}, err
 	}
 	defer reader.Close()
+	cmd := &exec.Cmd{Path: path, Args: args, Env: env, Stdin: bytes.NewReader(stdin), Stdout: writer, Stderr: writer, WaitDelay: lingering}
+	startGroup(cmd)
+	started := time.Now()
+	if err := errors.Join(cmd.Start(), writer.Close()); err != nil {
+		return Result{}, explainStart(args[0], err)
+	}
 	limited := ctx
 	if timeout > 0 {
 		var cancel context.CancelFunc
 		limited, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	cmd := exec.CommandContext(limited, path)
-	cmd.Args, cmd.Env, cmd.WaitDelay = args, env, lingering
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), writer, writer
-	startGroup(cmd)
-	started := time.Now()
-	if err := errors.Join(cmd.Start(), writer.Close()); err != nil {
-		return Result{}, fmt.Errorf("start %s: %w", args[0], err)
-	}
+	defer context.AfterFunc(limited, func() { killGroup(cmd.Process) })()
 	var output clipped
 	drained := make(chan struct{})
 	go func() {
@@ -62,6 +65,19 @@ func execute(ctx context.Context, path string, args, env []string, stdin []byte,
 	<-drained
 	result.Output = output.String()
 	return result, ctx.Err()
+}
+
+// explainStart says why a program that is there did not start, where the system's words mislead.
+func explainStart(program string, err error) error {
+	switch {
+	case errors.Is(err, syscall.ENOEXEC):
+		return diag.Errorf(diag.Pos{}, "cannot run %s: it is not a program for this machine", program).
+			Hint("start a script with a line such as #!/bin/sh, or put its interpreter before it")
+	case errors.Is(err, fs.ErrNotExist):
+		return diag.Errorf(diag.Pos{}, "cannot run %s: it or its interpreter is missing", program).
+			Hint("check its #! line, which must not end as Windows ends lines")
+	}
+	return fmt.Errorf("start %s: %w", program, err)
 }
 
 // clipped is the start and end of a stream.

@@ -1,14 +1,13 @@
 package runner
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"strings"
 	"time"
 
 	"github.com/twdb/twdb/cover"
 	"github.com/twdb/twdb/database"
+	"github.com/twdb/twdb/internal/wire"
 	"github.com/twdb/twdb/schema/ddl"
 	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/sqlgen"
@@ -39,13 +38,13 @@ func NewRemote(ctx context.Context, setup Setup, queue cover.Executor) (*Remote,
 		}
 		sent.Dialect, sent.DDL = s.Dialect, text.String()
 	}
-	data, err := encode(sent)
+	data, err := wire.Encode(sent)
 	return &Remote{queue, cover.Shared{ID: "setup", Data: data}}, err
 }
 
 // Execute runs one case on some worker.
 func (r *Remote) Execute(ctx context.Context, c *Case) (Result, error) {
-	job, err := encode(c)
+	job, err := wire.Encode(c)
 	if err != nil {
 		return Result{}, err
 	}
@@ -53,7 +52,7 @@ func (r *Remote) Execute(ctx context.Context, c *Case) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return decode[Result](results[0])
+	return wire.Decode[Result](results[0])
 }
 
 // Handler is the worker's end of a Remote.
@@ -61,7 +60,7 @@ type Handler struct{ local *Local }
 
 // NewHandler prepares to run a worker's own command line for the cases of one run.
 func NewHandler(ctx context.Context, argv []string, shared []byte, server *database.DB) (*Handler, error) {
-	sent, err := decode[sentSetup](shared)
+	sent, err := wire.Decode[sentSetup](shared)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +76,7 @@ func NewHandler(ctx context.Context, argv []string, shared []byte, server *datab
 
 // Run does one case.
 func (h *Handler) Run(ctx context.Context, job cover.Job) ([]byte, error) {
-	c, err := decode[Case](job.Data)
+	c, err := wire.Decode[Case](job.Data)
 	if err != nil {
 		return nil, err
 	}
@@ -85,16 +84,5 @@ func (h *Handler) Run(ctx context.Context, job cover.Job) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return encode(result)
-}
-
-func encode[T any](v T) ([]byte, error) {
-	var b bytes.Buffer
-	err := gob.NewEncoder(&b).Encode(v)
-	return b.Bytes(), err
-}
-
-func decode[T any](data []byte) (v T, err error) {
-	err = gob.NewDecoder(bytes.NewReader(data)).Decode(&v)
-	return v, err
+	return wire.Encode(result)
 }

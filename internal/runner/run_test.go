@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -121,12 +122,13 @@ func TestAlwaysAndFlaky(t *testing.T) {
 	run(t, 1, "--features", features, "--", "false").wantNotes(t, "fails whatever the values (9 cases)")
 	once := filepath.Join(t.TempDir(), "once")
 	o := run(t, 1, "--features", features, "-j", "1", "--", "sh", "-c", `! mkdir "$0"`, once)
-	if o.wantNotes(t, "case 1 is flaky"); strings.Contains(o.notes, "whenever") {
+	if o.wantNotes(t, "flaky: 1 failed case passed when run again, case 1 first"); strings.Contains(o.notes, "whenever") {
 		t.Error(o.notes)
 	}
 }
 
 func TestNoProcessOutlivesItsCase(t *testing.T) {
+	t.Parallel()
 	features := file(t, "f.yaml", "features: {ending: [wait, exit]}")
 	o := run(t, 1, "--features", features, "--timeout", "2s", "--probes", "0", "--", "sh", "-c", `trap '' TERM; sleep 60 & printf $!; {ending}`)
 	for _, c := range o.cases {
@@ -156,7 +158,18 @@ func TestOutputIsBounded(t *testing.T) {
 
 func TestMistakes(t *testing.T) {
 	features := file(t, "f.yaml", "features: {currency: [CNY, 'true']}")
+	script := func(text string) string {
+		path := file(t, "script", text)
+		if err := os.Chmod(path, 0o700); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
 	for want, args := range map[string][]string{
+		"such as #!/bin/sh":            {"--features", features, "--", script("true\n")},
+		"check its #! line":            {"--features", features, "--", script("#!/bin/sh\r\ntrue\r\n")},
+		"write ./run.go":               {"--features", features, "--", "run.go"},
+		"a folder that exists":         {"--features", features, "--junit", t.TempDir(), "--", "true"},
 		"there is no command":          {"--features", features},
 		"put -- before":                {"--features", features, "true"},
 		"did you mean currency?":       {"--features", features, "--", "echo", "{curency}"},
@@ -179,15 +192,19 @@ CREATE TABLE orders (id integer PRIMARY KEY, customer_id integer NOT NULL, total
 	shopFeatures = "features: {customers: {country: [BR, CN]}, orders: {total: [0, {min: 1, max: 999}]}}"
 )
 
-// TestMain lets the test binary stand for a user's test: it checks that its database holds its
-// record alone, and has a fault.
+// TestMain lets the test binary stand for twdb, or for a user's test that checks that its database
+// holds its record alone, and has a fault.
 func TestMain(m *testing.M) {
-	if len(os.Args) != 2 || os.Args[1] != "check-shop" {
+	switch {
+	case slices.Contains(os.Args, "run"):
+		os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	case slices.Contains(os.Args, "check-shop"):
+		if err := checkShop(os.Getenv("TWDB_DB"), os.Getenv("TWDB_CUSTOMERS_COUNTRY"), os.Getenv("TWDB_ORDERS_TOTAL")); err != nil {
+			fmt.Println(err)
+			os.Exit(1)
+		}
+	default:
 		os.Exit(m.Run())
-	}
-	if err := checkShop(os.Getenv("TWDB_DB"), os.Getenv("TWDB_CUSTOMERS_COUNTRY"), os.Getenv("TWDB_ORDERS_TOTAL")); err != nil {
-		fmt.Println(err)
-		os.Exit(1)
 	}
 }
 
@@ -217,25 +234,50 @@ func checkShop(address, country, total string) error {
 	return nil
 }
 
-func TestEachCaseHasADatabaseOfItsOwn(t *testing.T) {
-	self, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
+func shopFlags(t *testing.T, db *testdb.DB) []string {
+	args := []string{"--schema", file(t, "shop.sql", shop), "--features", file(t, "f.yaml", shopFeatures)}
+	if db.Dialect != expr.SQLite {
+		args = append(args, "--db", db.URL)
 	}
+	return args
+}
+
+func wantDropped(t *testing.T, address string) {
+	t.Helper()
+	if left, err := database.Open(t.Context(), address, database.ReadOnly); err == nil || address == "" {
+		t.Errorf("%q is still there: %v", address, left)
+	}
+}
+
+func TestAnInterruptedRunDropsItsDatabases(t *testing.T) {
+	t.Parallel()
 	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
-		args := []string{"--schema", file(t, "shop.sql", shop), "--features", file(t, "f.yaml", shopFeatures)}
-		if db.Dialect != expr.SQLite {
-			args = append(args, "--db", db.URL)
+		addresses := filepath.Join(t.TempDir(), "addresses")
+		interrupt := []string{"-j", "3", "--", "sh", "-c", `echo "$TWDB_DB" >> "$0"; mkdir "$0.once" && kill -INT $PPID; exec sleep 600`, addresses}
+		twdb := exec.Command(os.Args[0], slices.Concat([]string{"run"}, shopFlags(t, db), interrupt)...)
+		if notes, _ := twdb.CombinedOutput(); twdb.ProcessState.ExitCode() != 130 {
+			t.Fatalf("%v\n%s", twdb.ProcessState, notes)
 		}
+		text, _ := os.ReadFile(addresses)
+		for address := range strings.SplitSeq(strings.TrimSpace(string(text)), "\n") {
+			wantDropped(t, address)
+		}
+	})
+}
+
+func TestEachCaseHasADatabaseOfItsOwn(t *testing.T) {
+	t.Parallel()
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		self, args := os.Args[0], shopFlags(t, db)
 		o := run(t, 1, append(args, "--", self, "check-shop")...)
 		o.wantNotes(t, "fails whenever customers.country=CN and orders.total=1..999", "1 of 4 cases failed", "the planted fault")
 		for _, c := range o.cases {
 			address, _, _ := strings.Cut(c.Output, "\n")
-			if left, err := database.Open(t.Context(), address, database.ReadOnly); err == nil || address == "" {
-				t.Errorf("%q is still there: %v", address, left)
-			}
+			wantDropped(t, address)
 		}
-		args = append(args, "--rerun", file(t, "log", o.log))
+		// Tools such as jq may put the values in another order.
+		reordered := regexp.MustCompile(`("customers.country":"..")(,)("orders.total":\d+)`).ReplaceAllString(o.log, "$3$2$1")
+		args = append(args, "--rerun", file(t, "log", reordered))
 		run(t, 1, append(args, "--", self, "check-shop")...).wantNotes(t, "1 of 1 case failed", "the planted fault")
 		args[3] = file(t, "f.yaml", strings.Replace(shopFeatures, "CN", "IN", 1))
 		run(t, 2, append(args, "--", self, "check-shop")...).wantNotes(t, "have changed")
@@ -255,6 +297,7 @@ func TestARefusedRecordIsNotAPass(t *testing.T) {
 }
 
 func TestTheAdmissionsFaultIsFound(t *testing.T) {
+	t.Parallel()
 	program := filepath.Join(t.TempDir(), "admissions")
 	if output, err := exec.Command("go", "build", "-o", program, "../../examples/admissions").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
