@@ -6,12 +6,13 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 go build -cover -o "$work/admissions" .
 
+echo
 echo '| strength | cases | failed | statements covered |'
 echo '|---|---|---|---|'
 for t in 1 2 3 4 5 6 7 8; do
 	mkdir "$work/$t"
 	# Exit 1 only says that some cases met the planted fault.
-	GOCOVERDIR="$work/$t" "${TWDB:-twdb}" run --features features.yaml -t "$t" --probes 0 --out "$work/log" -- \
+	GOCOVERDIR="$work/$t" "${TWDB:-twdb}" run --features features.yaml -t "$t" --effort fast --probes 0 --out "$work/log" -- \
 		"$work/admissions" '{maths}' '{physics}' '{chemistry}' '{biology}' '{computing}' '{history}' '{economics}' '{english}' \
 		2>"$work/notes" || [ $? = 1 ] || { cat "$work/notes" >&2; exit 1; }
 	cases=$(grep -c . "$work/log")

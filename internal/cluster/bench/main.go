@@ -1,19 +1,20 @@
 //go:build unix
 
-// Bench measures twdb on a real nats-server with worker processes, and prints the tables in
-// docs/cluster.md. Its arguments choose among the parts same, speed and memory; the default is all.
+// Bench measures twdb on a real nats-server with single-core worker processes, and prints Markdown
+// tables. Its arguments choose among the parts same, speed and memory; the default is all.
 //
 //	go run ./internal/cluster/bench -twdb bin/twdb -server nats-server speed
 package main
 
 import (
-	"bytes"
 	"errors"
 	"flag"
 	"fmt"
 	"log"
+	"math"
 	"strings"
-	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // workload is a model with the options to cover it by. Its features have 3, 4, 5 and 6 values in turn.
@@ -34,117 +35,170 @@ func (w workload) model() []byte {
 	return append(text, "constraints:\n  - f0 = 1 => f1 <> 2\n  - f2 = f3 => f4 = 1\n"...)
 }
 
+// part is one measurement, with the workloads that it takes unless others are chosen.
+type part struct {
+	measure   func(programs, []workload) error
+	workloads []workload
+}
+
+var parts = map[string]part{
+	"same": {same, []workload{
+		{16, 4, "divide", "fast"}, {20, 5, "column", "fast"}, {20, 5, "row", "fast"}, {16, 3, "anneal", "normal"}, {16, 3, "extremal", "normal"},
+	}},
+	"speed":  {speed, []workload{{34, 5, "column", "fast"}, {24, 3, "anneal", "best"}}},
+	"memory": {memory, []workload{{28, 5, "row", "fast"}}},
+}
+
 func main() {
-	l := &lab{}
-	flag.StringVar(&l.twdb, "twdb", "bin/twdb", "the program to measure")
-	flag.StringVar(&l.serverProgram, "server", "nats-server", "the NATS server's program")
+	var p programs
+	var chosen []workload
+	flag.StringVar(&p.twdb, "twdb", "bin/twdb", "the program to measure")
+	flag.StringVar(&p.server, "server", "nats-server", "the NATS server's program")
 	flag.Func("model", `measure this model instead, as "FEATURES STRENGTH STRATEGY EFFORT"; repeatable`, func(text string) error {
 		var w workload
 		_, err := fmt.Sscan(text, &w.features, &w.strength, &w.strategy, &w.effort)
-		l.chosen = append(l.chosen, w)
+		chosen = append(chosen, w)
 		return err
 	})
 	flag.Parse()
-	parts := map[string]func(*lab) error{"same": same, "speed": speed, "memory": memory}
 	names := flag.Args()
 	if len(names) == 0 {
 		names = []string{"same", "speed", "memory"}
 	}
 	for _, name := range names {
-		if parts[name] == nil {
+		part, ok := parts[name]
+		if !ok {
 			log.Fatalf("there is no part %q", name)
 		}
-		if err := l.run(parts[name]); err != nil {
+		if chosen != nil {
+			part.workloads = chosen
+		}
+		if err := part.measure(p, part.workloads); err != nil {
 			log.Fatal(err)
 		}
-		fmt.Println()
 	}
 }
 
-func (l *lab) workloads(usual []workload) []workload {
-	if l.chosen != nil {
-		return l.chosen
-	}
-	return usual
+func table(headings ...string) {
+	fmt.Printf("\n| %s |\n|%s\n", strings.Join(headings, " | "), strings.Repeat("---|", len(headings)))
 }
 
 // same compares each strategy's output on three workers with a local run's, through each mishap.
-func same(l *lab) error {
-	fmt.Println("| model | three workers | one killed midway | server killed and restarted midway |\n|---|---|---|---|")
-	differ := false
-	for _, w := range l.workloads([]workload{
-		{16, 4, "divide", "fast"}, {30, 4, "column", "fast"}, {16, 4, "row", "fast"}, {16, 3, "anneal", "normal"}, {16, 3, "extremal", "normal"},
-	}) {
-		local, err := l.generate(w, 0, disturbance{})
-		if err != nil {
+// The workloads run at once, for they spend most of their time waiting out the mishaps.
+func same(p programs, workloads []workload) error {
+	rows := make([]string, len(workloads))
+	var group errgroup.Group
+	for i, w := range workloads {
+		group.Go(func() (err error) {
+			rows[i], err = compare(p, w)
 			return err
-		}
-		row := []string{w.String()}
-		var midway time.Duration
-		for _, mishap := range []func([]*process) error{nil, killOne, l.restartServer} {
-			got, err := l.generate(w, 3, disturbance{midway, mishap})
-			if err != nil {
-				return err
-			}
-			if mishap == nil {
-				midway = got.elapsed / 3
-			}
-			verdict := "same bytes"
-			if !bytes.Equal(got.output, local.output) {
-				verdict, differ = "DIFFERENT", true
-			}
-			row = append(row, verdict)
-		}
-		fmt.Printf("| %s |\n", strings.Join(row, " | "))
+		})
 	}
-	if differ {
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	table("model", "messages", "three workers", "one killed midway", "server killed and restarted midway")
+	text := strings.Join(rows, "\n")
+	if fmt.Println(text); strings.Contains(text, different) {
 		return errors.New("some output differs from a local run's")
 	}
 	return nil
 }
 
-func killOne(workers []*process) error {
-	workers[0].kill()
-	return nil
+const different = "DIFFERENT"
+
+func compare(p programs, w workload) (row string, err error) {
+	local, err := p.generate(w, 0, nil)
+	if err != nil {
+		return "", err
+	}
+	calm, err := p.generate(w, 3, nil)
+	if err != nil {
+		return "", err
+	}
+	midway := 0.6 * calm.traffic.messages
+	killed, err := p.generate(w, 3, &mishap{midway, (*lab).killWorker})
+	if err != nil {
+		return "", err
+	}
+	restarted, err := p.generate(w, 3, &mishap{midway, (*lab).restartServer})
+	row = fmt.Sprintf("| %s | %.0f |", w, calm.traffic.messages)
+	for _, got := range []outcome{calm, killed, restarted} {
+		verdict := "same bytes"
+		if got.digest != local.digest {
+			verdict = different
+		}
+		row += " " + verdict + " |"
+	}
+	return row, err
 }
 
-// speed times one single-core worker against two, and shows the traffic that larger clusters would share.
-func speed(l *lab) error {
-	fmt.Println("| model | one worker | two workers | speed-up | CPU of the busier worker | of the coordinator | traffic |\n|---|---|---|---|---|---|---|")
-	for _, w := range l.workloads([]workload{{24, 3, "anneal", "best"}, {60, 4, "column", "fast"}}) {
-		one, err := l.generate(w, 1, disturbance{})
+// speed times one worker against two, and projects larger clusters from the run with two.
+func speed(p programs, workloads []workload) error {
+	twos := make([]outcome, len(workloads))
+	table("model", "one worker", "two workers", "speed-up")
+	for i, w := range workloads {
+		one, err := p.generate(w, 1, nil)
+		if err == nil {
+			twos[i], err = p.generate(w, 2, nil)
+		}
 		if err != nil {
 			return err
 		}
-		two, err := l.generate(w, 2, disturbance{})
-		if err != nil {
-			return err
+		before, after := one.elapsed.Seconds(), twos[i].elapsed.Seconds()
+		fmt.Printf("| %s | %.1f s | %.1f s | %.2f |\n", w, before, after, before/after)
+	}
+	table("model, on two workers", "parts", "rounds", "messages", "MB sent", "MB received", "CPU of the busier worker", "of the coordinator", "of the server")
+	for i, o := range twos {
+		t := o.traffic
+		fmt.Printf("| %s | %.0f | %.0f | %.0f | %.2f | %.2f | %.1f s | %.1f s | %.1f s |\n", workloads[i], t.parts(), t.rounds, t.messages,
+			t.sent/1e6, t.received/1e6, o.worker.cpu.Seconds(), o.coordinator.cpu.Seconds(), o.server.cpu.Seconds())
+	}
+	table("projection, not measured", "1 worker", "2", "4", "6", "12", "24")
+	for i, o := range twos {
+		fmt.Printf("| %s |", workloads[i])
+		for _, workers := range []float64{1, 2, 4, 6, 12, 24} {
+			fmt.Printf(" %.1f s |", o.project(workers))
 		}
-		fmt.Printf("| %s | %.1f s | %.1f s | %.2f | %.1f s | %.1f s | %s |\n", w, one.elapsed.Seconds(), two.elapsed.Seconds(),
-			one.elapsed.Seconds()/two.elapsed.Seconds(), two.worker.cpu.Seconds(), two.coordinator.cpu.Seconds(), two.traffic)
+		fmt.Println()
 	}
 	return nil
 }
 
-// memory compares peak resident memory, less that of the same process on a model with few tuples.
-func memory(l *lab) error {
-	fmt.Println("| model | one process | largest of four workers | share | coordinator |\n|---|---|---|---|---|")
-	for _, w := range l.workloads([]workload{{60, 4, "column", "fast"}}) {
-		small := w
-		small.features, small.strength = 12, 3
-		var runs [4]outcome
-		for i, run := range []struct {
-			workload
-			workers int
-		}{{small, 0}, {w, 0}, {small, 4}, {w, 4}} {
-			var err error
-			if runs[i], err = l.generate(run.workload, run.workers, disturbance{}); err != nil {
-				return err
-			}
+// parts is the jobs in a usual round.
+func (t traffic) parts() float64 { return math.Round(t.jobs / t.rounds) }
+
+// The network that projections assume.
+const (
+	roundTripSeconds = 0.0005
+	bytesPerSecond   = 125e6
+)
+
+// project estimates the seconds on so many workers from a run on two, as docs/cluster.md explains.
+func (o outcome) project(workers float64) float64 {
+	t, parts := o.traffic, o.traffic.parts()
+	busy := min(workers, parts)
+	work := o.worker.cpu.Seconds() * math.Ceil(parts/busy) / math.Ceil(parts/2)
+	carriage := busy / 2 * (o.server.cpu.Seconds() + (t.sent+t.received)/bytesPerSecond)
+	return o.coordinator.cpu.Seconds() + work + carriage + 2*roundTripSeconds*t.rounds
+}
+
+// memory compares peak resident memory, less that of a worker with next to nothing to do.
+func memory(p programs, workloads []workload) error {
+	table("model", "idle", "one process, above idle", "largest of four workers", "share", "their coordinator")
+	for _, w := range workloads {
+		idle, err1 := p.generate(workload{5, 2, "divide", "fast"}, 1, nil)
+		alone, err2 := p.generate(w, 0, nil)
+		shared, err3 := p.generate(w, 4, nil)
+		if err := errors.Join(err1, err2, err3); err != nil {
+			return err
 		}
-		alone, worker := runs[1].coordinator.megabytes-runs[0].coordinator.megabytes, runs[3].worker.megabytes-runs[2].worker.megabytes
-		fmt.Printf("| %s | %.0f MB | %.0f MB | %.0f%% | %.0f MB |\n", w, alone, worker, 100*worker/alone,
-			runs[3].coordinator.megabytes-runs[2].coordinator.megabytes)
+		if shared.traffic.rounds < 3 {
+			return fmt.Errorf("%s is too small for its tuples to be shared", w)
+		}
+		base := idle.worker.megabytes
+		whole, worker := alone.coordinator.megabytes-base, shared.worker.megabytes-base
+		fmt.Printf("| %s | %.0f MB | %.0f MB | %.0f MB | %.0f%% | %.0f MB |\n", w, base, whole, worker, 100*worker/whole, shared.coordinator.megabytes-base)
 	}
 	return nil
 }

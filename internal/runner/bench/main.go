@@ -1,4 +1,4 @@
-// Bench measures what twdb run adds to each case, and prints the table in docs/run.md.
+// Bench measures what twdb run adds to each case, and how often it names a planted fault.
 //
 //	go run ./internal/runner/bench -twdb bin/twdb
 package main
@@ -19,6 +19,14 @@ const repeats = 5
 func main() {
 	twdb := flag.String("twdb", "bin/twdb", "the program to measure")
 	flag.Parse()
+	overhead(*twdb)
+	if err := plantedFaults(*twdb); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// overhead times whole runs, the search included, against spawning their command as often.
+func overhead(twdb string) {
 	fmt.Println("| cases | number | ms a case | ms to spawn alone | ms added |\n|---|---|---|---|---|")
 	for _, run := range []struct {
 		name string
@@ -30,7 +38,7 @@ func main() {
 		var cases int
 		var whole, alone []float64
 		for range repeats {
-			cmd := exec.Command(*twdb, slices.Concat([]string{"run", "--jobs", "1", "--effort", "fast"}, run.args, []string{"--", "true"})...)
+			cmd := exec.Command(twdb, slices.Concat([]string{"run", "--jobs", "1", "--effort", "fast"}, run.args, []string{"--", "true"})...)
 			var notes bytes.Buffer
 			cmd.Stderr = &notes
 			started := time.Now()
