@@ -176,6 +176,24 @@ func TestSeeds(t *testing.T) {
 	}
 }
 
+func TestSeedsFromJoinsAndSubqueries(t *testing.T) {
+	const text = `CREATE TABLE team (id int, name text); CREATE TABLE duty (id int, name text); CREATE TABLE rota (team int, duty int);
+		INSERT INTO team VALUES (1, 'day'), (2, 'night'); INSERT INTO duty VALUES (7, 'sweep'), (8, 'lock'), (9, 'night');
+		INSERT INTO rota SELECT t.id, duty.id FROM team t CROSS JOIN duty WHERE t.name = 'day'
+			AND NOT EXISTS (SELECT 1 FROM rota r WHERE r.team = t.id);
+		INSERT INTO rota SELECT t.id, d.id FROM team t JOIN duty d ON d.name = t.name;
+		INSERT INTO rota VALUES ((SELECT id FROM team WHERE name = 'night'), (SELECT id FROM duty WHERE name = 'none'));
+		DELETE FROM rota WHERE duty IN (SELECT id FROM duty WHERE name = 'lock');
+		CREATE TABLE guess (n int); INSERT INTO guess SELECT d.id FROM duty d LEFT JOIN team t ON t.id = d.id`
+	for _, d := range []expr.Dialect{expr.SQLite, expr.MySQL, expr.Postgres} {
+		s := mustRead(t, d, text)
+		rota := s.Table("rota")
+		if got := fmt.Sprint(rota.Seeds); got != "[[1 7] [1 9] [2 9] [2 NULL]]" || rota.SeedsIncomplete || !s.Table("guess").SeedsIncomplete {
+			t.Errorf("%s: the seeds are %s, incomplete: %t", d, got, rota.SeedsIncomplete)
+		}
+	}
+}
+
 func TestOddBytesBetweenTokens(t *testing.T) {
 	for _, d := range []expr.Dialect{expr.SQLite, expr.MySQL, expr.Postgres} {
 		c := mustRead(t, d, "CREATE\u00a0TABLE t ( -- caf\xe9\n\u00a0a\u00a0text DEFAULT 'x\u00a0y');\ufeff").Table("t").Column("a")

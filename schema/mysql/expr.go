@@ -41,7 +41,11 @@ func (r *reader) expr(node ast.ExprNode) *expr.Expr {
 	case ast.ValueExpr:
 		return literal(n)
 	case *ast.ColumnNameExpr:
-		return build.Ref(n.Name.Name.O)
+		return build.QualifiedRef(n.Name.Table.O, n.Name.Name.O)
+	case *ast.SubqueryExpr:
+		return r.Scalar(r.query(n))
+	case *ast.ExistsSubqueryExpr:
+		return build.NotIf(n.Not, r.Exists(r.query(n.Sel)))
 	case *ast.DefaultExpr:
 		if n.Name == nil {
 			return build.Default()
@@ -64,6 +68,7 @@ func (r *reader) expr(node ast.ExprNode) *expr.Expr {
 		if n.Sel == nil {
 			return build.NotIf(n.Not, build.In(r.expr(n.Expr), r.list(n.List...)))
 		}
+		return build.NotIf(n.Not, r.Among(r.expr(n.Expr), r.query(n.Sel)))
 	case *ast.PatternLikeOrIlikeExpr:
 		args := r.list(n.Expr, n.Pattern)
 		if n.Escape != '\\' && n.Escape != 0 {

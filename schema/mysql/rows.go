@@ -70,48 +70,56 @@ func (r *reader) insert(n *ast.InsertStmt) {
 			rows[i] = r.list(list...)
 		}
 		t.Insert(names, rows, conflict)
-	} else if q, _, ok := r.query(n.Select); ok {
-		t.InsertQuery(names, q, conflict)
 	} else {
-		t.InsertOpaque(r.Current.Tokens)
+		t.InsertQuery(names, r.query(n.Select), conflict)
 	}
 }
 
-// query reads a SELECT, with the names of its results, if it is simple enough to compute.
-func (r *reader) query(node ast.Node) (q build.Query, names []string, ok bool) {
+// query reads a SELECT, or returns nil if it is not simple enough to compute.
+func (r *reader) query(node ast.Node) *build.Query {
+	if subquery, ok := node.(*ast.SubqueryExpr); ok {
+		return r.query(subquery.Query)
+	}
 	n, ok := node.(*ast.SelectStmt)
-	if !ok || n.Fields == nil || n.With != nil || n.Distinct || n.GroupBy != nil || n.Limit != nil || build.Summarises(r.Current.Tokens) {
-		return q, nil, false
+	q := &build.Query{}
+	if !ok || n.Fields == nil || n.With != nil || n.Distinct || n.GroupBy != nil || n.Having != nil || n.Limit != nil ||
+		build.Summarises(r.Current.Tokens) || n.From != nil && !r.join(q, n.From.TableRefs) {
+		return nil
 	}
-	if n.From != nil {
-		if name := soleTable(n.From); name != nil {
-			q.From = r.Find(r.nameOf(name))
-		}
-		if q.From == nil {
-			return q, nil, false
-		}
-	}
-	q.Where = r.expr(n.Where)
+	q.Where(r.expr(n.Where))
 	for _, field := range n.Fields.Fields {
 		if field.WildCard != nil {
-			q.Values = append(q.Values, q.From.Star()...)
-			names = append(names, make([]string, len(q.Values)-len(names))...)
-			continue
+			q.SelectAll(field.WildCard.Table.O)
+		} else {
+			q.Select(r.expr(field.Expr), field.AsName.O)
 		}
-		q.Values, names = append(q.Values, r.expr(field.Expr)), append(names, field.AsName.O)
 	}
-	return q, names, true
+	return q
+}
+
+// join adds a FROM to q, and reports whether it is a table or an inner join of them.
+func (r *reader) join(q *build.Query, from ast.ResultSetNode) bool {
+	switch n := from.(type) {
+	case *ast.Join:
+		if n.On != nil {
+			q.Where(r.expr(n.On.Expr))
+		}
+		return n.Tp != ast.LeftJoin && n.Tp != ast.RightJoin && !n.NaturalJoin && len(n.Using) == 0 &&
+			r.join(q, n.Left) && (n.Right == nil || r.join(q, n.Right))
+	case *ast.TableSource:
+		name, ok := n.Source.(*ast.TableName)
+		return ok && q.From(r.Find(r.nameOf(name)), n.AsName.O)
+	}
+	return false
 }
 
 // createAs fills a new table from the query that follows its declared items, if there are any.
 func (r *reader) createAs(t *build.Table, items, query script.Tokens) {
 	if len(items) == 0 && query.Starts("select") {
-		if q, names, ok := r.query(r.parse("", query)); ok {
-			t.CreateAs(names, q)
-			return
-		}
+		t.CreateAs(r.query(r.parse("", query)))
+	} else {
+		t.CreateOpaque()
 	}
-	t.CreateOpaque()
 }
 
 func (r *reader) truncate(tokens script.Tokens) {

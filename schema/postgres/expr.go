@@ -20,8 +20,8 @@ func (r *reader) expr(node *ast.Node) *expr.Expr {
 	case *ast.Node_AConst:
 		return constant(n.AConst)
 	case *ast.Node_ColumnRef:
-		if name := last(texts(n.ColumnRef.GetFields())); name != "" {
-			return build.Ref(name)
+		if table, name := columnParts(n.ColumnRef); name != "" {
+			return build.QualifiedRef(table, name)
 		}
 	case *ast.Node_ParamRef:
 		return build.Ref("$" + strconv.Itoa(int(n.ParamRef.GetNumber())))
@@ -66,7 +66,7 @@ func (r *reader) expr(node *ast.Node) *expr.Expr {
 		kind := strings.ToLower(strings.TrimPrefix(n.JsonIsPredicate.GetItemType().String(), "JS_TYPE_"))
 		return expr.Func(strings.TrimSuffix("is json "+kind, " any"), r.expr(n.JsonIsPredicate.GetExpr()))
 	case *ast.Node_SubLink:
-		return build.Opaque("a subquery")
+		return r.subquery(n.SubLink)
 	}
 	return build.Opaque("an expression that twdb does not read", columnsIn(node)...)
 }
@@ -79,6 +79,12 @@ func (r *reader) list(nodes ...*ast.Node) []*expr.Expr {
 		}
 	}
 	return list
+}
+
+// columnParts returns the last two parts of a dotted name. The name of * is empty.
+func columnParts(n *ast.ColumnRef) (table, name string) {
+	parts := texts(n.GetFields())
+	return last(parts[:max(0, len(parts)-1)]), last(parts)
 }
 
 // columnsIn finds the columns under the nodes that wrap one in SQL/JSON and XML syntax.

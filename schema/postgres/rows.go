@@ -33,50 +33,66 @@ func (r *reader) insert(n *ast.InsertStmt) {
 			rows[i] = r.list(list.GetList().GetItems()...)
 		}
 		t.Insert(names, rows, conflict)
-	} else if q, _, ok := r.query(source); ok {
-		t.InsertQuery(names, q, conflict)
 	} else {
-		t.InsertOpaque(r.Current.Tokens)
+		t.InsertQuery(names, r.query(source), conflict)
 	}
 }
 
-// query reads a SELECT, with the names of its results, if it is simple enough to compute.
-func (r *reader) query(n *ast.SelectStmt) (q build.Query, names []string, ok bool) {
-	tokens := r.Current.Tokens
-	if len(n.GetTargetList()) == 0 || n.GetWithClause() != nil || len(n.GetFromClause()) > 1 || len(n.GetDistinctClause()) > 0 ||
-		len(n.GetGroupClause()) > 0 || n.GetLimitCount() != nil || build.Summarises(tokens) || tokens.HasAny("unnest", "generate_series") {
-		return q, nil, false
+// query reads a SELECT, or returns nil if it is not simple enough to compute.
+func (r *reader) query(n *ast.SelectStmt) *build.Query {
+	tokens, q := r.Current.Tokens, &build.Query{}
+	if len(n.GetTargetList()) == 0 || n.GetWithClause() != nil || len(n.GetDistinctClause()) > 0 || len(n.GetGroupClause()) > 0 ||
+		n.GetLimitCount() != nil || build.Summarises(tokens) || tokens.HasAny("unnest", "generate_series") || !r.join(q, n.GetFromClause()...) {
+		return nil
 	}
-	for _, from := range n.GetFromClause() {
-		if q.From = r.Find(r.relation(from.GetRangeVar())); q.From == nil {
-			return q, nil, false
-		}
-	}
-	q.Where = r.expr(n.GetWhereClause())
+	q.Where(r.expr(n.GetWhereClause()))
 	for _, node := range n.GetTargetList() {
 		target := node.GetResTarget()
-		if slices.ContainsFunc(target.GetVal().GetColumnRef().GetFields(), func(field *ast.Node) bool { return field.GetAStar() != nil }) {
-			q.Values = append(q.Values, q.From.Star()...)
-			names = append(names, make([]string, len(q.Values)-len(names))...)
-			continue
+		if table, name := columnParts(target.GetVal().GetColumnRef()); name == "" && target.GetVal().GetColumnRef() != nil {
+			q.SelectAll(table)
+		} else {
+			q.Select(r.expr(target.GetVal()), target.GetName())
 		}
-		q.Values, names = append(q.Values, r.expr(target.GetVal())), append(names, target.GetName())
 	}
-	return q, names, true
+	return q
+}
+
+// join adds the items of a FROM to q, and reports whether all are tables or inner joins of them.
+func (r *reader) join(q *build.Query, items ...*ast.Node) bool {
+	for _, item := range items {
+		if join := item.GetJoinExpr(); join != nil {
+			if join.GetJointype() != ast.JoinType_JOIN_INNER || join.GetIsNatural() || len(join.GetUsingClause()) > 0 || !r.join(q, join.GetLarg(), join.GetRarg()) {
+				return false
+			}
+			q.Where(r.expr(join.GetQuals()))
+		} else if v := item.GetRangeVar(); !q.From(r.Find(r.relation(v)), v.GetAlias().GetAliasname()) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *reader) subquery(n *ast.SubLink) *expr.Expr {
+	q := r.query(n.GetSubselect().GetSelectStmt())
+	switch kind := n.GetSubLinkType(); {
+	case kind == ast.SubLinkType_EXPR_SUBLINK:
+		return r.Scalar(q)
+	case kind == ast.SubLinkType_EXISTS_SUBLINK:
+		return r.Exists(q)
+	case kind == ast.SubLinkType_ANY_SUBLINK && len(n.GetOperName()) == 0:
+		return r.Among(r.expr(n.GetTestexpr()), q)
+	}
+	return build.Opaque("a subquery")
 }
 
 func (r *reader) createAs(into *ast.IntoClause, source *ast.SelectStmt, ifNotExists bool) {
-	q, names, ok := r.query(source)
-	switch t := r.create(into.GetRel(), ifNotExists); {
-	case t == nil:
-	case !ok:
-		t.CreateOpaque()
-	default:
-		copy(names, texts(into.GetColNames()))
-		if into.GetSkipData() {
-			q.Where = expr.Lit(expr.BoolValue(false))
-		}
-		t.CreateAs(names, q)
+	q := r.query(source)
+	if q != nil {
+		copy(q.Names, texts(into.GetColNames()))
+		q.Where(expr.Lit(expr.BoolValue(!into.GetSkipData())))
+	}
+	if t := r.create(into.GetRel(), ifNotExists); t != nil {
+		t.CreateAs(q)
 	}
 }
 

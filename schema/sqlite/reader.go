@@ -19,6 +19,7 @@ import (
 func Read(s schema.Script) (*schema.Schema, error) {
 	r := &reader{virtual: map[string]string{}}
 	r.Builder = build.New(build.Dialect{Dialect: expr.SQLite, Statement: r.statement, Resolve: resolve})
+	r.special = r.subquery
 	return r.Read(s)
 }
 

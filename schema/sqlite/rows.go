@@ -1,7 +1,6 @@
 package sqlite
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/sqlc-dev/meyer/ast"
@@ -37,10 +36,8 @@ func (r *reader) insert(n *ast.InsertStmt, head script.Head) bool {
 			rows[i] = r.list(row...)
 		}
 		t.Insert(names, rows, conflict)
-	} else if q, _, ok := r.query(n.Select); ok && n.With == nil {
-		t.InsertQuery(names, q, conflict)
 	} else {
-		t.InsertOpaque(r.Current.Tokens)
+		t.InsertQuery(names, r.query(n.Select), conflict)
 	}
 	return true
 }
@@ -71,31 +68,45 @@ func conflictOf(n *ast.InsertStmt) build.Conflict {
 	return build.Abort
 }
 
-// query reads a SELECT, with the names of its results, if it is simple enough to compute.
-func (r *reader) query(n *ast.SelectStmt) (q build.Query, names []string, ok bool) {
+// query reads a SELECT, or returns nil if it is not simple enough to compute.
+func (r *reader) query(n *ast.SelectStmt) *build.Query {
 	core, ok := n.Cores[0].(*ast.SelectQuery)
-	if !ok || n.With != nil || len(n.Cores) > 1 || len(core.From) > 1 || core.Distinct == ast.DistinctDistinct ||
-		len(core.GroupBy) > 0 || core.Limit != nil || build.Summarises(r.Current.Tokens) {
-		return q, nil, false
+	if tokens := r.Current.Tokens; !ok || tokens.HasAny("with") || len(n.Cores) > 1 || core.Distinct == ast.DistinctDistinct ||
+		len(core.GroupBy) > 0 || core.Limit != nil || build.Summarises(tokens) {
+		return nil
 	}
-	if len(core.From) == 1 {
-		if name := core.From[0].Name; name != nil {
-			q.From = r.Find(nameOf(name))
+	q := &build.Query{}
+	for _, from := range core.From {
+		inner := from.Join == nil || from.Join.Type&(ast.JoinLeft|ast.JoinRight|ast.JoinNatural) == 0
+		if !inner || from.Name == nil || len(from.Using) > 0 || !q.From(r.Find(nameOf(from.Name)), optional(from.Alias)) {
+			return nil
 		}
-		if q.From == nil {
-			return q, nil, false
-		}
+		q.Where(r.expr(from.On))
 	}
-	q.Where = r.expr(core.Where)
+	q.Where(r.expr(core.Where))
 	for _, column := range core.Columns {
-		if _, star := column.Expr.(*ast.Star); star {
-			q.Values = append(q.Values, q.From.Star()...)
-			names = append(names, slices.Repeat([]string{""}, len(q.Values)-len(names))...)
-			continue
+		if star, ok := column.Expr.(*ast.Star); ok {
+			q.SelectAll(optional(star.Table))
+		} else {
+			q.Select(r.expr(column.Expr), optional(column.Alias))
 		}
-		q.Values, names = append(q.Values, r.expr(column.Expr)), append(names, optional(column.Alias))
 	}
-	return q, names, true
+	return q
+}
+
+// subquery converts a node that is one, and returns nil for others.
+func (r *reader) subquery(node ast.Expr) *expr.Expr {
+	switch n := node.(type) {
+	case *ast.SubqueryExpr:
+		return r.Scalar(r.query(n.Select))
+	case *ast.ExistsExpr:
+		return r.Exists(r.query(n.Select))
+	case *ast.InExpr:
+		if n.Select != nil {
+			return build.NotIf(n.Not, r.Among(r.expr(n.X), r.query(n.Select)))
+		}
+	}
+	return nil
 }
 
 func (r *reader) update(n *ast.UpdateStmt) bool {

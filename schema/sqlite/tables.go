@@ -34,7 +34,7 @@ func (r *reader) createTable(n *ast.CreateTableStmt) bool {
 	}
 	t.Hidden = n.Temp || n.Name.Schema != nil && strings.EqualFold(n.Name.Schema.Name, "temp")
 	if n.Select != nil {
-		r.createAs(t, n.Select)
+		t.CreateAs(r.query(n.Select))
 	}
 	for _, def := range n.Columns {
 		r.addColumn(t, def)
@@ -57,15 +57,6 @@ func (r *reader) createTable(n *ast.CreateTableStmt) bool {
 func looksDeclared(n *ast.CreateTableStmt) bool {
 	name := n.Name.Name
 	return name.Quote != ast.QuoteSingle && name.Quote != ast.QuoteDouble && !strings.HasPrefix(strings.ToLower(name.Name), "sqlite_")
-}
-
-func (r *reader) createAs(t *build.Table, query *ast.SelectStmt) {
-	q, names, ok := r.query(query)
-	if !ok {
-		t.CreateOpaque()
-		return
-	}
-	t.CreateAs(names, q)
 }
 
 func (r *reader) addColumn(t *build.Table, def *ast.ColumnDef) {

@@ -10,6 +10,18 @@ import (
 // bind returns e with its columns resolved in t, which may be nil, and with the casts that dumps
 // are full of simplified. It also returns the name of a column that is missing, if any is.
 func (b *Builder) bind(t *Table, e *expr.Expr) (bound *expr.Expr, missing string) {
+	return b.bindJoin(alone(t), e)
+}
+
+func alone(t *Table) []source {
+	if t == nil {
+		return nil
+	}
+	return []source{{Table: t}}
+}
+
+// bindJoin is bind for several tables, each of which is a node.
+func (b *Builder) bindJoin(from []source, e *expr.Expr) (bound *expr.Expr, missing string) {
 	if e == nil {
 		return nil, ""
 	}
@@ -20,9 +32,9 @@ func (b *Builder) bind(t *Table, e *expr.Expr) (bound *expr.Expr, missing string
 		if n.Op != expr.Column {
 			return b.simplify(n)
 		}
-		if t != nil {
-			if c := t.Column(n.Ref.Name); c != nil {
-				return expr.Col(0, c.Index, c.Name, c.Type)
+		for node, s := range from {
+			if c := s.Column(n.Ref.Name); c != nil && (s.name == "" || n.Ref.Table == "" || b.same(n.Ref.Table, s.name)) {
+				return expr.Col(node, c.Index, c.Name, c.Type)
 			}
 		}
 		switch {

@@ -12,7 +12,12 @@ import (
 const maxCopied = 10000
 
 // Ref returns an unbound column.
-func Ref(name string) *expr.Expr { return &expr.Expr{Op: expr.Column, Ref: expr.Ref{Name: name}} }
+func Ref(name string) *expr.Expr { return QualifiedRef("", name) }
+
+// QualifiedRef returns an unbound column with the name of its table, which only a query heeds.
+func QualifiedRef(table, name string) *expr.Expr {
+	return &expr.Expr{Op: expr.Column, Ref: expr.Ref{Table: table, Name: name}}
+}
 
 // Text returns a string literal.
 func Text(s string) *expr.Expr { return expr.Lit(expr.TextValue(s)) }

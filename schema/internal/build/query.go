@@ -10,23 +10,134 @@ import (
 	"github.com/twdb/twdb/schema/internal/script"
 )
 
-// Query is a SELECT from at most one table, without grouping.
+// Query is a SELECT over an inner join of any number of tables, without grouping.
 type Query struct {
-	From   *Table
-	Values []*expr.Expr
-	Where  *expr.Expr
+	from       []source
+	conditions []*expr.Expr
+	values     []*expr.Expr
+	// Names are those of the values. An empty one is left to the value.
+	Names []string
 }
 
-// Star returns what * stands for. A nil table has no columns.
-func (t *Table) Star() []*expr.Expr {
-	if t == nil {
-		return nil
+// source is a table under the name that qualifies its columns. With no name, any qualifier will do.
+type source struct {
+	*Table
+	name string
+}
+
+// From adds a table, which may be nil, to the join. It reports whether the query can still be computed.
+func (q *Query) From(t *Table, alias string) bool {
+	if t == nil || t.opaque != nil {
+		return false
 	}
-	columns := make([]*expr.Expr, len(t.Columns))
-	for i, c := range t.Columns {
-		columns[i] = Ref(c.Name)
+	q.from = append(q.from, source{t, cmp.Or(alias, t.Name.Name)})
+	return true
+}
+
+// Where adds a condition, if it is not nil.
+func (q *Query) Where(condition *expr.Expr) {
+	if condition != nil {
+		q.conditions = append(q.conditions, condition)
 	}
-	return columns
+}
+
+// Select adds a value to each row.
+func (q *Query) Select(value *expr.Expr, name string) {
+	q.values, q.Names = append(q.values, value), append(q.Names, name)
+}
+
+// SelectAll adds what table.* stands for, or * for no table.
+func (q *Query) SelectAll(table string) {
+	for _, s := range q.from {
+		for _, c := range s.Columns {
+			if table == "" || s.b.same(table, s.name) {
+				q.Select(QualifiedRef(s.name, c.Name), "")
+			}
+		}
+	}
+}
+
+// compute returns the query's rows, and whether they are exactly those.
+func (b *Builder) compute(q *Query) (rows [][]expr.Value, exact bool) {
+	size := 1
+	for _, s := range q.from {
+		if s.Empty() {
+			return nil, true
+		}
+		size = min(size*len(s.rows), maxScanned+1)
+	}
+	if b.scanned+size > maxScanned {
+		return nil, false
+	}
+	b.scanned += size
+	exact = !slices.ContainsFunc(q.from, func(s source) bool { return s.incomplete })
+	where := b.joinEvaluator(q.from, Join(expr.And, q.conditions...))
+	var computes []func([]schema.Row) expr.Value
+	for _, e := range q.values {
+		computes = append(computes, b.joinEvaluator(q.from, e))
+	}
+	joined := make([]schema.Row, len(q.from))
+	for n := range size {
+		for i, s := range slices.Backward(q.from) {
+			joined[i], n = s.rows[n%len(s.rows)], n/len(s.rows)
+		}
+		// On one table, a condition that twdb cannot judge nearly always asks whether the row is there already.
+		holds := where(joined)
+		if exact = exact && holds != unknown; !holds.IsTrue() && (holds != unknown || len(q.from) > 1) {
+			continue
+		}
+		// A table that is fed from itself can double with each statement.
+		if b.copied += len(computes); b.copied > maxCopiedValues {
+			return nil, false
+		}
+		values := make([]expr.Value, len(computes))
+		for i, compute := range computes {
+			values[i] = compute(joined)
+		}
+		rows = append(rows, values)
+	}
+	return rows, exact
+}
+
+const maxCopiedValues = 4 << 20
+
+// subquery returns the first value in each row of q, which may be nil, and whether those are known.
+// Only a statement that changes rows runs its subqueries now, rather than for the rows to come.
+func (b *Builder) subquery(q *Query) (values []*expr.Expr, known bool) {
+	if q == nil || len(q.values) == 0 || !b.Current.Tokens.At(0).Is("insert", "replace", "update", "delete") {
+		return nil, false
+	}
+	rows, exact := b.compute(q)
+	for _, row := range rows {
+		values = append(values, expr.Lit(row[0]))
+	}
+	return values, exact
+}
+
+func isUnknown(e *expr.Expr) bool { return e.Value == unknown }
+
+// Scalar returns (q).
+func (b *Builder) Scalar(q *Query) *expr.Expr {
+	if values, known := b.subquery(q); known && len(values) <= 1 && !slices.ContainsFunc(values, isUnknown) {
+		return append(values, Null())[0]
+	}
+	return Opaque("a subquery")
+}
+
+// Exists returns EXISTS (q).
+func (b *Builder) Exists(q *Query) *expr.Expr {
+	if values, known := b.subquery(q); known {
+		return expr.Lit(expr.BoolValue(len(values) > 0))
+	}
+	return Opaque("a subquery")
+}
+
+// Among returns x IN (q).
+func (b *Builder) Among(x *expr.Expr, q *Query) *expr.Expr {
+	if values, known := b.subquery(q); known && len(q.values) == 1 && len(values) <= maxCopied && !slices.ContainsFunc(values, isUnknown) {
+		return In(x, values)
+	}
+	return Opaque("a subquery", x)
 }
 
 // Filter returns the condition of an UPDATE or DELETE: where itself, unless a join or a limit
@@ -38,19 +149,23 @@ func Filter(where *expr.Expr, more bool) *expr.Expr {
 	return where
 }
 
-// CreateAs gives a new table the columns and rows of a query. An empty name is left to the value.
-func (t *Table) CreateAs(names []string, q Query) {
-	for i, value := range q.Values {
-		e, _ := t.b.bind(q.From, value)
+// CreateAs gives a new table the columns and rows of a query, which is nil if twdb does not compute it.
+func (t *Table) CreateAs(q *Query) {
+	if q == nil {
+		t.CreateOpaque()
+		return
+	}
+	for i, value := range q.values {
+		e, _ := t.b.bindJoin(q.from, value)
 		typ := cmp.Or(e.Type, value.Type)
 		if typ == nil {
 			t.CreateOpaque()
 			return
 		}
-		name := cmp.Or(names[i], e.Ref.Name, fmt.Sprint("column", i+1))
+		name := cmp.Or(q.Names[i], e.Ref.Name, fmt.Sprint("column", i+1))
 		c := &Column{Column: schema.Column{Name: name, Pos: t.Pos, Type: typ}}
 		if e.Op == expr.Column {
-			source := q.From.Columns[e.Ref.Index]
+			source := q.from[e.Ref.Node].Columns[e.Ref.Index]
 			c.Domain, c.Collated, c.Wide = source.Domain, source.Collated, source.Wide
 			if t.b.reader.Dialect == expr.MySQL {
 				c.NotNull, c.Default = source.NotNull, source.Default
@@ -67,50 +182,27 @@ func (t *Table) CreateAs(names []string, q Query) {
 // Migrations make such tables for a moment; it is an error only if this one is never dropped.
 func (t *Table) CreateOpaque() {
 	t.opaque = t.b.Current
-	t.InsertOpaque(t.b.Current.Tokens)
+	t.insertOpaque()
 }
 
-// InsertQuery adds the rows of a simple query.
-func (t *Table) InsertQuery(names []string, q Query, conflict Conflict) {
-	source := []schema.Row{nil}
-	if q.From != nil {
-		source = q.From.rows
-		if q.From.incomplete {
-			t.InsertUnknown()
-		}
-	}
-	var computes []func(schema.Row) expr.Value
-	for _, e := range q.Values {
-		computes = append(computes, t.b.evaluator(q.From, e))
-	}
-	where := t.b.evaluator(q.From, q.Where)
-	var rows [][]expr.Value
-	for _, row := range source {
-		if holds := where(row); holds == unknown {
-			// Nearly always WHERE NOT EXISTS, asking whether the row is there already.
-			t.incomplete, conflict = true, Ignore
-		} else if !holds.IsTrue() {
-			continue
-		}
-		values := make([]expr.Value, len(computes))
-		for i, compute := range computes {
-			values[i] = compute(row)
-		}
-		rows = append(rows, values)
-	}
-	// A table that is fed from itself can double with each statement.
-	if t.b.copied += len(rows) * len(t.Columns); t.b.copied > maxCopiedValues {
-		t.InsertUnknown()
+// InsertQuery adds the rows of a query, which is nil if twdb does not compute it.
+func (t *Table) InsertQuery(names []string, q *Query, conflict Conflict) {
+	if q == nil {
+		t.insertOpaque()
 		return
+	}
+	rows, exact := t.b.compute(q)
+	if !exact {
+		t.InsertUnknown()
+		conflict = max(conflict, Ignore)
 	}
 	t.InsertValues(t.Targets(names), rows, conflict)
 }
 
-const maxCopiedValues = 4 << 20
-
-// InsertOpaque handles an INSERT of a query that twdb does not compute. Most are data migrations,
+// insertOpaque handles an INSERT of a query that twdb does not compute. Most are data migrations,
 // which add nothing while the tables that they read are empty.
-func (t *Table) InsertOpaque(tokens script.Tokens) {
+func (t *Table) insertOpaque() {
+	tokens := t.b.Current.Tokens
 	sources := t.b.mentioned(nil, tokens.Effects().Reads)
 	if len(sources) == 0 || tokens.Find("from") < 0 || Summarises(tokens) || slices.ContainsFunc(sources, func(s *Table) bool { return !s.Empty() }) ||
 		tokens.Has("from", "(", "values") {

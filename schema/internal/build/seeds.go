@@ -45,19 +45,25 @@ func (t *Table) Empty() bool { return len(t.rows) == 0 && !t.incomplete }
 
 // evaluator returns a function that computes e for a row of t, which may be nil for neither.
 func (b *Builder) evaluator(t *Table, e *expr.Expr) func(schema.Row) expr.Value {
+	compute, rows := b.joinEvaluator(alone(t), e), make([]schema.Row, 1)
+	return func(row schema.Row) expr.Value {
+		rows[0] = row
+		return compute(rows)
+	}
+}
+
+// joinEvaluator is evaluator for a row of each of several tables.
+func (b *Builder) joinEvaluator(from []source, e *expr.Expr) func([]schema.Row) expr.Value {
 	switch {
 	case e == nil:
-		return func(schema.Row) expr.Value { return expr.BoolValue(true) }
+		return func([]schema.Row) expr.Value { return expr.BoolValue(true) }
 	case e.Op == expr.Literal:
-		return func(schema.Row) expr.Value { return e.Value }
+		return func([]schema.Row) expr.Value { return e.Value }
 	}
-	bound, missing := b.bind(t, e)
-	env := expr.Env{Dialect: b.reader.Dialect, Rows: make([][]expr.Value, 1)}
-	return func(row schema.Row) expr.Value {
-		if missing != "" {
-			return unknown
-		}
-		env.Rows[0] = row
+	bound, _ := b.bindJoin(from, e)
+	env := expr.Env{Dialect: b.reader.Dialect}
+	return func(rows []schema.Row) expr.Value {
+		env.Rows = rows
 		v, err := env.Eval(bound)
 		if err != nil {
 			return unknown
@@ -358,7 +364,7 @@ func (t *Table) Truncate(restart, cascade bool) {
 	}
 }
 
-// maxScanned bounds the rows that all UPDATEs and DELETEs together look at, since each scans its table.
+// maxScanned bounds the rows that all queries, UPDATEs and DELETEs together look at, since each scans its tables.
 const maxScanned = 20 << 20
 
 func (t *Table) affordable() bool {
