@@ -168,6 +168,9 @@ func (r *run) auto(ctx context.Context) (*answer, error) {
 // exclude one another, the first of them take every row that gains anything and leave none for the
 // rest, so the rows grow with the features and not with their logarithm. It then goes by rows.
 func (r *run) grow(ctx context.Context, limit int) (*answer, error) {
+	if r.m.suitsPairs() {
+		return r.growPairs(ctx)
+	}
 	p, runaway := r.start(), limit
 	if r.m.net.Constrained() && r.size.words < maxColumnBytes/8 {
 		runaway = len(r.m.Fixed) + int(3*r.size.rows*(1+math.Log(1+r.size.combinations)))

@@ -10,7 +10,8 @@
 //   - model.go and reduce.go order the features and compile the rules.
 //   - stems.go and tuples.go are the tuple index: one bit for each tuple, a column at a time.
 //   - validity.go settles which tuples a valid row can hold.
-//   - column.go, row.go, divide.go and auto.go construct a first answer, all through packer.go.
+//   - column.go, row.go and divide.go construct a first answer through packer.go, and pairs.go
+//     does so under propagation. auto.go chooses, and tries algebraic arrays.
 //   - shrink.go runs independent searches (lane.go, search.go) over table.go or masks.go, and
 //     stops at the lower bound of bound.go or clique.go.
 //   - finish.go orders the rows.

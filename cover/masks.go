@@ -78,6 +78,7 @@ func newMasks(s *search, strength int) *masks {
 			x.encode(r, f, s.row(r)[f])
 		}
 	}
+	s.work = 0 // the walks count their own, in place of the plan's estimate
 	for _, r := range s.living {
 		x.walkRow(r, counting)
 	}
@@ -227,7 +228,7 @@ func (x *masks) scan(rows bitset, after int32) {
 			x.visit(rows, int32(w<<6+bits.TrailingZeros64(rare)))
 		}
 	}
-	x.s.work += int64(work)
+	x.s.work += int64(2 * work)
 }
 
 // visit follows up the tuple made of the path and the row's cell f, which at most one other row holds.

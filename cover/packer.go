@@ -78,7 +78,7 @@ func (p *packer) pin(d *draft, ids ...int32) bool {
 
 // write sets cells, and those that follow from them.
 func (p *packer) write(d *draft, ids ...int32) {
-	p.written = p.m.net.Pin(p.written[:0], d.cells, ids)
+	p.written = p.oracle.Pin(p.written[:0], d.cells, ids)
 	for _, id := range p.written {
 		if int(id>>6) < len(d.values) {
 			d.values.add(id)

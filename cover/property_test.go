@@ -20,35 +20,50 @@ func rowsOf(result *cover.Result) []sat.Configuration {
 
 func TestSolveAgreesWithEnumeration(t *testing.T) {
 	for seed := range uint64(1500) {
+		checkByEnumeration(t, seed, randomProblem(seed), cover.Auto, cover.Strategy(1+seed%5))
+	}
+}
+
+func TestPairsAgreeWithEnumeration(t *testing.T) {
+	cover.GrowAllPairs(t)
+	for seed := range uint64(1000) {
 		p := randomProblem(seed)
-		valid := everyRow(p.Formula, sat.Blocked)
-		possible := len(valid) > 0 && !slices.ContainsFunc(p.Fixed, func(fixed sat.Configuration) bool {
-			return !slices.ContainsFunc(valid, func(row sat.Configuration) bool { return agrees(row, fixed) })
-		})
-		want := heldBy(p, slices.Concat(valid, p.Covered))
-		for _, strategy := range []cover.Strategy{cover.Auto, cover.Strategy(1 + seed%5)} {
-			result, err := cover.Solve(t.Context(), p, cover.Options{Seed: seed, Strategy: strategy, Share: 2000})
-			if _, contradiction := errors.AsType[*cover.ContradictionError](err); !possible && contradiction {
-				continue
+		for i := range p.Sets {
+			p.Sets[i].Strength = min(p.Sets[i].Strength, 2)
+		}
+		checkByEnumeration(t, seed, p, cover.Auto)
+	}
+}
+
+func checkByEnumeration(t *testing.T, seed uint64, p cover.Problem, strategies ...cover.Strategy) {
+	t.Helper()
+	valid := everyRow(p.Formula, sat.Blocked)
+	possible := len(valid) > 0 && !slices.ContainsFunc(p.Fixed, func(fixed sat.Configuration) bool {
+		return !slices.ContainsFunc(valid, func(row sat.Configuration) bool { return agrees(row, fixed) })
+	})
+	want := heldBy(p, slices.Concat(valid, p.Covered))
+	for _, strategy := range strategies {
+		result, err := cover.Solve(t.Context(), p, cover.Options{Seed: seed, Strategy: strategy, Share: 2000})
+		if _, contradiction := errors.AsType[*cover.ContradictionError](err); !possible && contradiction {
+			continue
+		}
+		if err != nil || !possible {
+			t.Fatalf("seed %d, %v: error %v, but possible is %v", seed, strategy, err, possible)
+		}
+		rows := rowsOf(result)
+		for i, row := range rows {
+			if !obeys(p.Formula, row, sat.Blocked) || i < len(p.Fixed) && !agrees(row, p.Fixed[i]) {
+				t.Fatalf("seed %d, %v: row %d is %v", seed, strategy, i, row)
 			}
-			if err != nil || !possible {
-				t.Fatalf("seed %d, %v: error %v, but possible is %v", seed, strategy, err, possible)
-			}
-			rows := rowsOf(result)
-			for i, row := range rows {
-				if !obeys(p.Formula, row, sat.Blocked) || i < len(p.Fixed) && !agrees(row, p.Fixed[i]) {
-					t.Fatalf("seed %d, %v: row %d is %v", seed, strategy, i, row)
-				}
-			}
-			if got := heldBy(p, slices.Concat(rows, p.Covered)); !maps.Equal(got, want) {
-				t.Fatalf("seed %d, %v: covered %d of %d tuples", seed, strategy, len(got), len(want))
-			}
-			if int(result.Valid) != len(want) || int(result.Valid+result.Invalid) != allTuples(p) {
-				t.Fatalf("seed %d, %v: %d valid and %d invalid, want %d of %d", seed, strategy, result.Valid, result.Invalid, len(want), allTuples(p))
-			}
-			if result.LowerBound > len(rows) || len(rows) < len(p.Fixed) {
-				t.Fatalf("seed %d, %v: %d rows with a lower bound of %d", seed, strategy, len(rows), result.LowerBound)
-			}
+		}
+		if got := heldBy(p, slices.Concat(rows, p.Covered)); !maps.Equal(got, want) {
+			t.Fatalf("seed %d, %v: covered %d of %d tuples", seed, strategy, len(got), len(want))
+		}
+		if int(result.Valid) != len(want) || int(result.Valid+result.Invalid) != allTuples(p) {
+			t.Fatalf("seed %d, %v: %d valid and %d invalid, want %d of %d", seed, strategy, result.Valid, result.Invalid, len(want), allTuples(p))
+		}
+		if result.LowerBound > len(rows) || len(rows) < len(p.Fixed) {
+			t.Fatalf("seed %d, %v: %d rows with a lower bound of %d", seed, strategy, len(rows), result.LowerBound)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // effortWork is what each lane may spend, in counted nanoseconds.
-var effortWork = [...]float64{Fast: 0, Normal: 7e8, Best: 32e9}
+var effortWork = [...]float64{Fast: 0, Normal: 7e8, Best: 25e9}
 
 const (
 	// lanes is the number of independent searches. It is fixed, so that the answer does not depend
@@ -24,9 +24,10 @@ const (
 	patience = 1e5
 	// maxCliqueWork keeps a cancellation from waiting long.
 	maxCliqueWork = 5e8
-	// trimWork is the work for each tuple with which even a fast answer drops its sparsest rows.
-	// That costs less than building them did for pairs, and for a small table of few combinations.
-	trimWork, trimCombinations, trimSetup = 12, 2000, 3e7
+	// trimWork is the work for each tuple with which even a fast answer drops its sparsest rows, and
+	// trimSetup what it may always spend on an index. Beyond pairs, that pays only for a table of
+	// few combinations that stays in the cache.
+	trimWork, trimSetup, trimCombinations, trimTuples = 12, 3e7, 2000, 1 << 19
 )
 
 func (r *run) budget() float64 {
@@ -90,7 +91,7 @@ func (s *shrinker) search(ctx context.Context, budget float64) error {
 	if !ok {
 		return nil
 	}
-	if budget == 0 && s.Strategy == Auto && (s.size.strength <= 2 || s.size.combinations < trimCombinations && plan.setup < trimSetup) {
+	if budget == 0 && s.Strategy == Auto && s.worthTrimming(plan) {
 		s.jobs = []searchJob{{Rows: s.best, Seed: s.Seed, Bound: s.bound, Patience: math.MaxInt64, Until: int64(plan.setup)}}
 		return s.advance(ctx, trimWork*s.size.tuples)
 	}
@@ -132,6 +133,11 @@ func (s *shrinker) search(ctx context.Context, budget float64) error {
 	}
 	s.raiseBound(part)
 	return nil
+}
+
+func (s *shrinker) worthTrimming(plan indexPlan) bool {
+	return plan.setup < max(trimSetup, trimWork*s.size.tuples) &&
+		(s.size.strength <= 2 || s.size.combinations < trimCombinations && s.size.tuples < trimTuples)
 }
 
 // advance runs the lanes until they have spent so much in all, have stalled, or reach the bound.

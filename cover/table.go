@@ -136,7 +136,7 @@ func (t *table) weighCombination(combination, places []int32) {
 		}
 	}
 	for r, at := range places {
-		if e := entries[at]; e>>weightShift == 0 && t.entryOf(combination, s.row(int32(r))) >= 0 {
+		if e := entries[at]; e>>weightShift == 0 && (!s.m.hides || t.entryOf(combination, s.row(int32(r))) >= 0) {
 			if entries[at] |= 1 << weightShift; e < 2*holder {
 				t.charge(combination, int32(r), 1)
 			}

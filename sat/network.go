@@ -74,38 +74,49 @@ func (n *Network) allows(t term, value int32) bool {
 	return t.low>>(value&63)&1 != 0
 }
 
-// Pin sets cells of a partial row that can become valid, and then each cell for which some clause
-// leaves only one value. It appends the IDs of the values that it set to dst.
-func (n *Network) Pin(dst []int32, partial Configuration, tuple []int32) []int32 {
-	next := len(dst)
-	for _, id := range tuple {
-		if f, v := n.Split(id); partial[f] == Any {
-			partial[f], dst = v, append(dst, id)
-		}
-	}
-	for ; next < len(dst); next++ {
-		for _, c := range n.threatened[dst[next]] {
-			if t, ok := n.lastTerm(c, partial); ok && t.size == 1 {
-				v := n.firstValue(t)
-				partial[t.feature], dst = v, append(dst, n.First[t.feature]+v)
-			}
-		}
-	}
-	return dst
-}
+func (n *Network) clauses() int32 { return int32(len(n.starts) - 1) }
+
+// bookmarks has, for each clause, the term at which the last reading of it could stop. The next
+// one starts there, so a clause of n terms that turn false in turn costs n steps and not n².
+type bookmarks []int32
 
 // lastTerm is false unless a partial row makes all of a clause's terms false, but for at most one
 // whose cell is blank. With none, the term's size is 0.
-func (n *Network) lastTerm(c int32, partial Configuration) (last term, ok bool) {
-	for _, t := range n.clause(c) {
-		switch v := partial[t.feature]; {
-		case v == Any && last.size == 0:
-			last = t
-		case v == Any || n.allows(t, v):
+func (n *Network) lastTerm(c int32, partial Configuration, marks bookmarks) (last term, ok bool) {
+	clause, i, blank := n.clause(c), int(marks[c]), 0
+	for range clause {
+		switch t := &clause[i]; {
+		case partial[t.feature] != Any:
+			if n.allows(*t, partial[t.feature]) {
+				marks[c] = int32(i)
+				return last, false
+			}
+		case last.size == 0:
+			last, blank = *t, i
+		default:
+			marks[c] = int32(blank)
 			return last, false
+		}
+		if i++; i == len(clause) {
+			i = 0
 		}
 	}
 	return last, true
+}
+
+// holds reports whether a complete row satisfies a clause.
+func (n *Network) holds(c int32, row Configuration, marks bookmarks) bool {
+	clause, i := n.clause(c), int(marks[c])
+	for range clause {
+		if t := &clause[i]; n.allows(*t, row[t.feature]) {
+			marks[c] = int32(i)
+			return true
+		}
+		if i++; i == len(clause) {
+			i = 0
+		}
+	}
+	return false
 }
 
 func (n *Network) firstValue(t term) int32 {
@@ -196,7 +207,7 @@ func (n *Network) Without(dead []int32) *Network {
 			s.endClause(len(s.terms) - 1)
 		}
 	}
-	for c := range int32(len(n.starts) - 1) {
+	for c := range n.clauses() {
 		start, sets := len(s.terms), len(s.sets)
 		if slices.ContainsFunc(n.clause(c), func(t term) bool { return addLive(t.feature, &t) }) {
 			s.terms, s.sets = s.terms[:start], s.sets[:sets]
@@ -223,7 +234,7 @@ func (n *Network) index() {
 		}
 		return f
 	}
-	for c := range int32(len(n.starts) - 1) {
+	for c := range n.clauses() {
 		clause := n.clause(c)
 		for _, t := range clause {
 			leader[find(t.feature)] = find(clause[0].feature)
@@ -239,22 +250,30 @@ func (n *Network) index() {
 	}
 }
 
-// encode gives the network to gini. Value ID i is variable i+1.
-func (n *Network) encode() *Incremental {
-	s := NewIncremental()
-	s.vars = Lit(len(n.Feature))
+// encode gives the network to gini, and returns the literal of each value ID: 0 for a feature that
+// is unconstrained. Every solve assigns every variable, so a feature of two values gets only one.
+func (n *Network) encode() (*Incremental, []Lit) {
+	s, literals := NewIncremental(), make([]Lit, len(n.Feature))
 	for f, component := range n.Component {
-		if component != 0 {
-			s.addExactlyOne(Lit(n.First[f]+1), int(n.width(int32(f))))
+		switch values := literals[n.First[f]:n.First[f+1]]; {
+		case component == 0:
+		case len(values) == 2:
+			values[1] = s.NewVar()
+			values[0] = -values[1]
+		default:
+			for v := range values {
+				values[v] = s.NewVar()
+			}
+			s.addExactlyOne(values[0], len(values))
 		}
 	}
 	var lits []Lit
-	for c := range int32(len(n.starts) - 1) {
+	for c := range n.clauses() {
 		lits = lits[:0]
 		for _, t := range n.clause(c) {
 			negative := t.size == n.width(t.feature)-1
 			for v := range n.width(t.feature) {
-				switch l := Lit(n.First[t.feature] + v + 1); {
+				switch l := literals[n.First[t.feature]+v]; {
 				case negative && !n.allows(t, v):
 					lits = append(lits, -l)
 				case !negative && n.allows(t, v):
@@ -264,5 +283,5 @@ func (n *Network) encode() *Incremental {
 		}
 		s.Add(lits...)
 	}
-	return s
+	return s, literals
 }

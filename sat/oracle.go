@@ -11,8 +11,10 @@ type Oracle struct {
 	// Work counts the clauses read, for callers that budget their effort.
 	Work int64
 
-	net    *Network
-	solver *Incremental
+	net      *Network
+	marks    bookmarks
+	solver   *Incremental
+	literals []Lit // the solver's, by value ID
 
 	row, pins Configuration
 	prices    []int64
@@ -34,7 +36,7 @@ const maxFailures = 24
 
 // NewOracle returns an oracle whose answers depend only on the calls made to it.
 func NewOracle(n *Network) *Oracle {
-	return &Oracle{net: n, locked: make([]bool, n.Features())}
+	return &Oracle{net: n, marks: make(bookmarks, n.clauses()), locked: make([]bool, n.Features())}
 }
 
 // Solution returns a valid row, or nil if there is none.
@@ -47,7 +49,7 @@ func (o *Oracle) Solution() Configuration {
 	}
 	row := make(Configuration, n.Features())
 	o.begin(row, nil, nil, math.MaxInt64)
-	for c := range int32(len(n.starts) - 1) {
+	for c := range n.clauses() {
 		if !o.examine(c) {
 			o.end(false)
 			return nil
@@ -83,6 +85,26 @@ func (o *Oracle) Repair(row, pins Configuration, tuple []int32, prices []int64, 
 		o.locked[o.net.Feature[id]] = false
 	}
 	return o.end(ok)
+}
+
+// Pin sets cells of a partial row that can become valid, and then each cell for which some clause
+// leaves only one value. It appends the IDs of the values that it set to dst.
+func (o *Oracle) Pin(dst []int32, partial Configuration, tuple []int32) []int32 {
+	n, next := o.net, len(dst)
+	for _, id := range tuple {
+		if f, v := n.Split(id); partial[f] == Any {
+			partial[f], dst = v, append(dst, id)
+		}
+	}
+	for ; next < len(dst); next++ {
+		for _, c := range n.threatened[dst[next]] {
+			if t, ok := n.lastTerm(c, partial, o.marks); ok && t.size == 1 {
+				v := n.firstValue(t)
+				partial[t.feature], dst = v, append(dst, n.First[t.feature]+v)
+			}
+		}
+	}
+	return dst
 }
 
 // Undo takes back the Changes to the row of the last call.
@@ -133,14 +155,10 @@ func (o *Oracle) rewind(changes int) {
 // ways counts the changes of one cell that would mend a clause, and returns the cheapest term.
 // It is -1 for a clause that holds.
 func (o *Oracle) ways(c int32) (ways int32, cheapest term) {
-	o.Work++
-	clause := o.net.clause(c)
-	for _, t := range clause {
-		if o.net.allows(t, o.row[t.feature]) {
-			return -1, t
-		}
+	if o.Work++; o.net.holds(c, o.row, o.marks) {
+		return -1, cheapest
 	}
-	for _, t := range clause {
+	for _, t := range o.net.clause(c) {
 		if o.free(t.feature) {
 			if ways == 0 || o.price(t.feature) < o.price(cheapest.feature) {
 				cheapest = t
@@ -229,16 +247,21 @@ func (o *Oracle) try(t term, next int) bool {
 func (o *Oracle) ask(row, pins Configuration, tuple []int32) bool {
 	n := o.net
 	if o.solver == nil {
-		o.solver = n.encode()
+		o.solver, o.literals = n.encode()
 	}
 	o.Work += int64(len(n.terms) + len(n.Feature))
 	var assumed []Lit
+	assume := func(id int32) {
+		if o.literals[id] != 0 {
+			assumed = append(assumed, o.literals[id])
+		}
+	}
 	for _, id := range tuple {
-		assumed = append(assumed, Lit(id+1))
+		assume(id)
 	}
 	for f, v := range pins {
 		if v != Any {
-			assumed = append(assumed, Lit(n.First[f]+v+1))
+			assume(n.First[f] + v)
 		}
 	}
 	if !o.solver.Solve(assumed...) {
@@ -250,8 +273,8 @@ func (o *Oracle) ask(row, pins Configuration, tuple []int32) bool {
 			row[f] = v
 		}
 	}
-	for id, f := range n.Feature {
-		if n.Component[f] != 0 && o.solver.Value(Lit(id+1)) {
+	for id, l := range o.literals {
+		if l != 0 && o.solver.Value(l) {
 			adopt(n.Split(int32(id)))
 		}
 	}
