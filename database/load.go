@@ -216,7 +216,7 @@ func (l *loader) run(ctx context.Context, statement sqlgen.Statement) error {
 // rollback moves them back, so call it last.
 func (tx *Tx) AdvanceSequences(ctx context.Context, tables []*schema.Table) error {
 	if err := execAll(ctx, tx, sqlgen.Sequences(tx.dialect, tables)...); err != nil {
-		return fmt.Errorf("advance sequences: %w", err)
+		return fmt.Errorf("move the sequences past the new keys, which needs USAGE or UPDATE on them: %w", err)
 	}
 	return nil
 }

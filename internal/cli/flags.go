@@ -77,10 +77,13 @@ func refuseEmpty(cmd *cobra.Command) (err error) {
 // count is a flag for a whole number from 1, whose zero value leaves the default to the library.
 type count int
 
+// maxCount is far above any useful strength or number of workers, each of which has buffers of its own.
+const maxCount = 1024
+
 func (c *count) Set(text string) error {
 	n, err := strconv.ParseInt(text, 10, 32)
-	if err != nil || n < 1 {
-		return errors.New("give a whole number from 1")
+	if err != nil || n < 1 || n > maxCount {
+		return fmt.Errorf("give a whole number from 1 to %d", maxCount)
 	}
 	*c = count(n)
 	return nil

@@ -18,36 +18,39 @@ var chain = []struct {
 	rows int
 }{{"customers", 20_000}, {"orders", 200_000}, {"items", 1_000_000}}
 
-// fillChain returns the features file and the columns. Each feature lists so many values, of which
-// rows hold all at random, and then one more that no row holds, so that no query can stop early.
-func fillChain(db *testdb.DB, values int) (features string, columns []string) {
-	features = "features:\n"
-	db.Exec("CREATE TABLE digits (d bigint); INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)")
-	const numbers = "(SELECT a.d + 10 * b.d + 100 * c.d + 1000 * d.d + 10000 * e.d + 100000 * f.d AS n FROM digits a, digits b, digits c, digits d, digits e, digits f) numbers"
-	scramble := func(salt int) string {
-		return fmt.Sprintf("((n * %d %% 1000003) * (n * %d %% 999983) %% 1000033)", 7919+salt*104, 104729+salt*30)
-	}
+// fillChain returns the features file and the columns. Rows hold two values of each feature at
+// random, which makes the GROUP BY as cheap as it can be. The last feature lists a third value that
+// no row holds, so that no query can stop early.
+func fillChain(db *testdb.DB) (features string, columns []string) {
+	const block = 10_000
+	db.Exec(`CREATE TABLE digits (d bigint); INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);
+		CREATE TABLE block (n bigint PRIMARY KEY);
+		INSERT INTO block SELECT a.d + 10 * b.d + 100 * c.d + 1000 * d.d FROM digits a, digits b, digits c, digits d`)
+	// The engine is not told of the foreign keys, since checking them would take most of the run.
+	features = "references: {orders.parent: customers.id, items.parent: orders.id}\nfeatures:\n"
 	for level, table := range chain {
 		definition, selected := "id int PRIMARY KEY", "n"
 		features += "  " + table.name + ":\n"
-		for i := range 4 {
-			column, value, kind, listed := fmt.Sprintf("f%d", 4*level+i), fmt.Sprintf("%s %% %d", scramble(4*level+i), values), "int", ""
+		for i := 4 * level; i < 4*level+4; i++ {
+			kind, values := "int", []string{"0", "1", "2"}
 			if i%2 == 1 {
-				value, kind = fmt.Sprintf("substr('v0v1v2v3v4v5v6v7', CAST(%s AS %s) * 2 + 1, 2)", value, map[bool]string{true: "SIGNED", false: "int"}[db.Dialect == expr.MySQL]), "varchar(8)"
+				kind, values = "varchar(8)", []string{"'a'", "'b'", "'c'"}
 			}
-			for v := range values + (4*level+i)/11 {
-				listed += fmt.Sprintf("%s%d, ", "v"[:i%2], v)
-			}
-			definition, selected = definition+", "+column+" "+kind+" NOT NULL", selected+", "+value
-			features, columns = features+"    "+column+": ["+listed+"]\n", append(columns, column)
+			column := fmt.Sprint("f", i)
+			definition += ", " + column + " " + kind + " NOT NULL"
+			selected += fmt.Sprintf(", CASE (n * %d %% 1000003) * (n * %d %% 999983) %% 1000033 %% 2 WHEN 0 THEN %s ELSE %s END", 7919+i*104, 104729+i*30, values[0], values[1])
+			features, columns = features+"    "+column+": ["+strings.Join(values[:2+i/11], ", ")+"]\n", append(columns, column)
 		}
 		if level > 0 {
-			definition += ", parent int NOT NULL, FOREIGN KEY (parent) REFERENCES " + chain[level-1].name + " (id)"
+			definition += ", parent int NOT NULL"
 			selected += fmt.Sprintf(", n %% %d", chain[level-1].rows)
 		}
-		db.Exec(fmt.Sprintf("CREATE TABLE %s (%s); INSERT INTO %[1]s SELECT %[3]s FROM %s WHERE n < %d ORDER BY n", table.name, definition, selected, numbers, table.rows))
+		db.Exec(fmt.Sprintf("CREATE TABLE %s (%s)", table.name, definition))
+		for from := 0; from < table.rows; from += block {
+			db.Exec(fmt.Sprintf("INSERT INTO %s SELECT %s FROM (SELECT n + %d AS n FROM block) numbers", table.name, selected, from))
+		}
 	}
-	db.Exec("DROP TABLE digits; " + map[expr.Dialect]string{expr.SQLite: "ANALYZE", expr.MySQL: "ANALYZE TABLE customers, orders, items", expr.Postgres: "ANALYZE"}[db.Dialect])
+	db.Exec("DROP TABLE digits; DROP TABLE block; " + map[expr.Dialect]string{expr.SQLite: "ANALYZE", expr.MySQL: "ANALYZE TABLE customers, orders, items", expr.Postgres: "ANALYZE"}[db.Dialect])
 	return features, columns
 }
 
@@ -62,30 +65,27 @@ func medianOfThree(run func()) time.Duration {
 	return times[1]
 }
 
-// BenchmarkMillionRowCoverage prints the table in docs/databases.md: the whole twdb coverage process
-// beside one GROUP BY over the same twelve columns, whose groups are only counted.
+// BenchmarkMillionRowCoverage times the whole twdb coverage process beside one GROUP BY over the
+// same twelve columns, whose groups are only counted. It prints a table for docs/benchmarks.md.
 func BenchmarkMillionRowCoverage(b *testing.B) {
-	table := "| engine | values a feature | groups | GROUP BY | `twdb coverage` | ratio | peak memory |\n|---|--:|--:|--:|--:|--:|--:|\n"
+	table := "| engine | GROUP BY | `twdb coverage` | ratio | peak memory |\n|---|--:|--:|--:|--:|\n"
 	for _, d := range []expr.Dialect{expr.SQLite, expr.MySQL, expr.Postgres} {
-		for _, values := range []int{2, 5} {
-			b.Run(fmt.Sprintf("%s/%d", d, values), func(b *testing.B) {
-				db := testdb.New(b, d)
-				text, columns := fillChain(db, values)
-				features, list := file(b, "features.yaml", text), strings.Join(columns, ", ")
-				var groups, peak int
-				grouping := medianOfThree(func() {
-					groups = db.Int("SELECT count(*) FROM (SELECT " + list + ", count(*) AS n FROM items JOIN orders ON orders.id = items.parent" +
-						" JOIN customers ON customers.id = orders.parent GROUP BY " + list + ") g")
-				})
-				coverage := medianOfThree(func() {
-					p := twdb(b, "coverage", "--db", db.URL, "--features", features, "--min", "100").ends(1)
-					peak = max(peak, int(p.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10))
-				})
-				b.ReportMetric(float64(coverage), "ns/op")
-				table += fmt.Sprintf("| %s | %d | %d | %.2f s | %.2f s | %.2f | %d MB |\n",
-					d, values, groups, grouping.Seconds(), coverage.Seconds(), coverage.Seconds()/grouping.Seconds(), peak)
+		b.Run(d.String(), func(b *testing.B) {
+			db := testdb.New(b, d)
+			text, columns := fillChain(db)
+			features, list := file(b, "features.yaml", text), strings.Join(columns, ", ")
+			grouping := medianOfThree(func() {
+				db.Int("SELECT count(*) FROM (SELECT " + list + ", count(*) AS n FROM items JOIN orders ON orders.id = items.parent" +
+					" JOIN customers ON customers.id = orders.parent GROUP BY " + list + ") g")
 			})
-		}
+			peak := 0
+			coverage := medianOfThree(func() {
+				p := twdb(b, "coverage", "--db", db.URL, "--features", features, "--min", "100").ends(1, "other tuples: 22 missing")
+				peak = max(peak, int(p.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10))
+			})
+			b.ReportMetric(float64(coverage), "ns/op")
+			table += fmt.Sprintf("| %s | %.2f s | %.2f s | %.2f | %d MB |\n", d, grouping.Seconds(), coverage.Seconds(), coverage.Seconds()/grouping.Seconds(), peak)
+		})
 	}
 	fmt.Print("\n" + table)
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -234,11 +233,7 @@ func TestSeveralRunsAtOnceAddOneRunsRows(t *testing.T) {
 }
 
 // withLittleSpace lets the process write no file beyond some hundred kilobytes.
-func withLittleSpace(p *process) *process {
-	limited := exec.Command("sh", append([]string{"-c", `ulimit -f 400 && exec "$@"`, "sh"}, p.Args...)...)
-	p.Path, p.Args = limited.Path, limited.Args
-	return p
-}
+func withLittleSpace(p *process) *process { return within("-f 400", p) }
 
 func onlyFile(t *testing.T, path, text string) {
 	t.Helper()

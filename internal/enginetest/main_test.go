@@ -50,6 +50,13 @@ func twdb(t testing.TB, args ...string) *process {
 	return p
 }
 
+// within makes the process run under the shell's ulimit.
+func within(limits string, p *process) *process {
+	limited := exec.Command("sh", append([]string{"-c", "ulimit " + limits + ` && exec "$@"`, "sh"}, p.Args...)...)
+	p.Path, p.Args = limited.Path, limited.Args
+	return p
+}
+
 func (p *process) start() *process {
 	must(p.t, p.Start())
 	return p

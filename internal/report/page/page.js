@@ -114,8 +114,9 @@ function showTree(tree) {
 }
 
 const trees = data.trees ?? [];
-// The page opens on the tree that misses the most, or else on the largest.
-const first = range(0, trees.length).sort((a, b) => trees[b].tuples.missing - trees[a].tuples.missing || trees[b].tuples.valid - trees[a].tuples.valid)[0];
+// The page opens on the tree with the most missing or blocked tuples, or else on the largest.
+const first = range(0, trees.length).sort((a, b) => trees[b].tuples.missing - trees[a].tuples.missing ||
+  trees[b].tuples.blocked - trees[a].tuples.blocked || trees[b].tuples.valid - trees[a].tuples.valid)[0];
 document.title = `twdb ${data.command}: ${data.source}`;
 put(document.getElementById('title'), `${data.command} · ${data.source}`);
 put(document.getElementById('totals'), totals(data.summary));
