@@ -53,6 +53,9 @@ func (c *carrier) complete(t *growingTree) *Tree {
 		for _, d := range c.listed[node.Table] {
 			e.addColumn(d, n)
 		}
+		if slices.ContainsFunc(node.Table.Columns, func(column *schema.Column) bool { return c.model.Fill[column] != nil }) {
+			e.Nodes[n].Fill = mapped(node.Table.Columns, func(column *schema.Column) *Fill { return c.model.Fill[column] })
+		}
 	}
 	e.addCounters()
 	return e.Tree

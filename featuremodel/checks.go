@@ -1,7 +1,9 @@
 package featuremodel
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
@@ -14,18 +16,24 @@ import (
 type domain struct {
 	values []expr.Value
 	why    string
+	source string // the CHECK that lists them, with its place
+}
+
+func checkList(check *schema.Check, list []expr.Value) domain {
+	source := fmt.Sprintf("%s, %s:%d", strings.TrimSpace("CHECK "+check.Name), check.Pos.File, check.Pos.Line)
+	return domain{values: list, why: "the list of a CHECK", source: source}
 }
 
 // finiteDomain returns a column's values where its type or a CHECK lists them.
 func finiteDomain(t *schema.Table, c *schema.Column) (d domain) {
 	switch c.Type.Family {
 	case expr.BoolType:
-		d = domain{[]expr.Value{expr.BoolValue(false), expr.BoolValue(true)}, "boolean"}
+		d = domain{values: []expr.Value{expr.BoolValue(false), expr.BoolValue(true)}, why: "boolean"}
 	case expr.EnumType:
-		d = domain{mapped(c.Type.Labels, expr.TextValue), "enum"}
+		d = domain{values: mapped(c.Type.Labels, expr.TextValue), why: "enum"}
 	case expr.BitType:
 		if c.Type.Length == 1 {
-			d = domain{[]expr.Value{expr.TextValue("0"), expr.TextValue("1")}, "bit"}
+			d = domain{values: []expr.Value{expr.TextValue("0"), expr.TextValue("1")}, why: "bit"}
 		}
 	}
 	for _, check := range t.Checks {
@@ -33,7 +41,7 @@ func finiteDomain(t *schema.Table, c *schema.Column) (d domain) {
 		switch {
 		case !ok:
 		case d.values == nil:
-			d = domain{list, "the list of a CHECK"}
+			d = checkList(check, list)
 		default:
 			d.values = intersection(d.values, list)
 		}
@@ -52,7 +60,7 @@ func caselessList(t *schema.Table, c *schema.Column) domain {
 			return e
 		})
 		if list, ok := listIn(bare, c); ok {
-			return domain{list, "the list of a CHECK"}
+			return checkList(check, list)
 		}
 	}
 	return domain{}

@@ -3,6 +3,7 @@ package featuremodel
 import (
 	"slices"
 
+	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 )
 
@@ -16,76 +17,86 @@ func isOrdering(op expr.Op) bool {
 	return op == expr.Lt || op == expr.Le || op == expr.Gt || op == expr.Ge
 }
 
-// matchTypes reads the literals that a column is compared with by the column's type, so that the
-// comparison means the same on every engine.
+// matchTypes reads a comparison's literals as the kind of what they are compared with, so that it
+// means the same on every engine.
 func (s *scope) matchTypes(e *expr.Expr) {
-	at := slices.IndexFunc(e.Args, func(arg *expr.Expr) bool { return arg.Op == expr.Column })
-	if at < 0 {
+	at := max(slices.IndexFunc(e.Args, func(arg *expr.Expr) bool { return arg.Op != expr.Literal }), 0)
+	side := e.Args[at]
+	kind := kindOf(side)
+	if isOrdering(e.Op) && isComparison(side.Op) {
+		s.refuse(e, "comparisons cannot be chained").Hint("write a < b AND b < c, or b BETWEEN a AND c")
 		return
 	}
-	ref := e.Args[at]
-	owner := s.entities[ref.Ref.Node]
-	column := subject{name: qualified(owner, ref.Ref.Name), entity: owner, column: owner.table.Columns[ref.Ref.Index]}
 	for i, arg := range e.Args {
-		switch {
-		case arg.Op == expr.Column && !canCompare(ref.Type, arg.Type):
-			s.fault(s.at(arg.Ref.Name).pos, "%s is %s and %s is %s, so they cannot be compared", ref, ref.Type.Name, arg, arg.Type.Name)
-			s.failed = true
-		case arg.Op != expr.Literal:
-		case arg.Value.IsNull() && e.Op != expr.Same:
-			s.fault(s.source.pos, "a comparison with NULL is never true or false").Hint("write %s IS NULL, or IS NOT NULL", column.name)
-			s.failed = true
-		case !arg.Value.IsNull():
-			v, ok := s.comparand(column, e.Op, arg.Value)
-			e.Args[i], s.failed = expr.Lit(v), s.failed || !ok
+		if i == at {
+			continue
+		}
+		if arg.Op == expr.Literal && arg.Value.IsNull() && e.Op != expr.Same {
+			s.refuse(e, "a comparison with NULL is never true or false").Hint("write %s IS NULL, or IS NOT NULL", side)
+		} else if arg.Op == expr.Literal && !arg.Value.IsNull() {
+			v, ok := s.comparand(side, kind, e.Op, arg.Value)
+			if arg, e.Args[i] = expr.Lit(v), expr.Lit(v); !ok {
+				s.failed = true
+				continue
+			}
+		}
+		if other := kindOf(arg); !alike(kind, other) {
+			s.refuse(arg, "%s is %s and %s is %s, so they cannot be compared", side, kindNames[kind], arg, kindNames[other]).Hint("%s", remedy(kind, other))
 		}
 	}
 }
 
-func (s *scope) comparand(column subject, op expr.Op, v expr.Value) (expr.Value, bool) {
-	t, text := column.column.Type, v.String()
+// comparand reads a literal that is compared with a side of the given kind.
+func (s *scope) comparand(side *expr.Expr, kind expr.Kind, op expr.Op, v expr.Value) (expr.Value, bool) {
+	text, t := v.String(), kindTypes[kind]
+	if side.Op == expr.Column && !isNumber(kind) {
+		t = side.Type
+	}
 	switch {
-	case textual(t) && v.Kind != expr.Text && isOrdering(op):
-		s.fault(s.at(text).pos, "%s holds text, so it cannot be compared with %s by size", column.name, text)
-		return v, false
-	case textual(t):
-		if allowed := s.allowedTexts(column); isEquality(op) && len(allowed.list) > 0 && !allowed.has[text] {
-			s.noSuchValue(column.name, s.at(text), allowed.list)
-			return v, false
-		}
-		return expr.TextValue(text), true
-	case numeric(t) && v.Kind == expr.Bool:
+	case kind == expr.Text && isEquality(op):
+		return expr.TextValue(text), side.Op != expr.Column || s.mayHold(side, text)
+	case kind == expr.Text || t == nil:
+	case kind != expr.Bool && isNumber(kind) && v.Kind == expr.Bool:
 		return expr.IntValue(v.N), true
-	case numeric(t) && v.Kind == expr.Text:
-		if n, ok := expr.ParseNumber(text); ok {
-			return n, true
+	case kind == expr.Bool && v.Kind != expr.Bool,
+		v.Kind == expr.Text && (kind != expr.Unknown || t.Family == expr.UUIDType):
+		read, err := t.Parse(text)
+		if err != nil {
+			s.fault(s.at(text).pos, "%s cannot hold '%s': %v", side, text, err)
 		}
-		return s.parse(column, s.at(text))
-	case t.Family == expr.BoolType && v.Kind != expr.Bool,
-		(temporal(t) || t.Family == expr.UUIDType) && v.Kind == expr.Text:
-		return s.parse(column, s.at(text))
-	case temporal(t) && v.IsNumber():
-		s.fault(s.at(text).pos, "%s is %s, so it cannot be compared with a number", column.name, t.Name)
-		return v, false
+		return read, err == nil
 	}
 	return v, true
 }
 
+// mayHold refuses a text that a column with a list of texts never holds.
+func (s *scope) mayHold(column *expr.Expr, text string) bool {
+	owner := s.entities[column.Ref.Node]
+	allowed := s.allowedTexts(owner, owner.table.Columns[column.Ref.Index])
+	if len(allowed.list) > 0 && !allowed.has[text] {
+		s.noSuchValue(qualified(owner, column.Ref.Name), s.at(text), allowed.list, allowed.source)
+		return false
+	}
+	return true
+}
+
 // texts is a list that is quick to search.
 type texts struct {
-	list []string
-	has  map[string]bool
+	list   []string
+	has    map[string]bool
+	source string // where the schema has the list
 }
 
 // allowedTexts returns all that a text column can hold, or nothing if that is no list.
-func (b *binder) allowedTexts(column subject) texts {
-	if known, ok := b.allowed[column.column]; ok {
+func (b *binder) allowedTexts(e *entity, c *schema.Column) texts {
+	if known, ok := b.allowed[c]; ok {
 		return known
 	}
 	allowed := texts{has: map[string]bool{}}
-	switch d := b.byColumn[entityColumn{column.entity, column.column}]; {
+	switch d := b.byColumn[entityColumn{e, c}]; {
 	case b.opts.Schema != nil:
-		allowed.list = mapped(finiteDomain(column.entity.table, column.column).values, expr.Value.String)
+		domain := finiteDomain(e.table, c)
+		allowed.list, allowed.source = mapped(domain.values, expr.Value.String), domain.source
 	case d == nil:
 		return allowed // a class of the feature itself is being bound
 	case b.spec.strict && !slices.ContainsFunc(d.Values, func(v Value) bool { return !v.Exact }):
@@ -94,7 +105,7 @@ func (b *binder) allowedTexts(column subject) texts {
 	for _, text := range allowed.list {
 		allowed.has[text] = true
 	}
-	b.allowed[column.column] = allowed
+	b.allowed[c] = allowed
 	return allowed
 }
 
@@ -103,27 +114,4 @@ func qualified(e *entity, name string) string {
 		return name
 	}
 	return e.name + "." + name
-}
-
-// valueType returns a type of the same family as e's values, or nil where that is not plain.
-func valueType(e *expr.Expr) *expr.Type {
-	switch e.Op {
-	case expr.Column, expr.Cast:
-		return e.Type
-	case expr.Sub:
-		left, right := valueType(e.Args[0]), valueType(e.Args[1])
-		switch {
-		case left == nil || right == nil || !temporal(left) || !temporal(right) || right.Family == expr.IntervalType:
-			return left
-		case left.Family == expr.DateType && right.Family == expr.DateType:
-			return &expr.Type{Family: expr.IntType}
-		}
-		return &expr.Type{Family: expr.IntervalType}
-	case expr.Add:
-		if right := valueType(e.Args[1]); right != nil && temporal(right) && right.Family != expr.IntervalType {
-			return right
-		}
-		return valueType(e.Args[0])
-	}
-	return nil
 }

@@ -81,9 +81,9 @@ func (b *binder) bindCondition(e *expr.Expr, source word, home *entity) *conditi
 	case len(s.on) == 0:
 		b.fault(source.pos, "%s names no column", source.text)
 	case !isCondition(bound):
-		b.fault(source.pos, "%s is a value, and not true or false", source.text).Hint("compare it with something")
+		s.notCondition(bound).Hint("compare it with something")
 	case !bound.Evaluable(expr.Portable):
-		b.fault(source.pos, "twdb cannot evaluate %s", unevaluable(bound)).Hint("docs/features.md lists the operators and functions")
+		s.cannotEvaluate(unevaluable(bound))
 	default:
 		if bound = s.withParent(bound); bound != nil {
 			return &condition{Constraint: Constraint{Text: source.text, Pos: source.pos, Expr: bound}, on: s.on}
@@ -92,14 +92,18 @@ func (b *binder) bindCondition(e *expr.Expr, source word, home *entity) *conditi
 	return nil
 }
 
-func isCondition(e *expr.Expr) bool {
-	switch e.Op {
-	case expr.Add, expr.Sub, expr.Mul, expr.Div, expr.Mod, expr.Neg, expr.Concat, expr.Aggregate:
-		return false
-	case expr.Column:
-		return e.Type.Family == expr.BoolType || e.Type.Family == expr.IntType || e.Type.Family == expr.AnyType
+func (s *scope) cannotEvaluate(e *expr.Expr) {
+	const functions = "docs/features.md lists the operators and functions"
+	switch name := s.at(e.Name); {
+	case e.Op == expr.Regexp:
+		s.refuse(e.Args[1], "%s is not a regular expression that twdb can read", e.Args[1]).Hint("it takes RE2's syntax, with no lookaround or back reference")
+	case e.Op != expr.Call:
+		s.refuse(e, "twdb cannot evaluate %s", e).Hint(functions)
+	case slices.Contains(functionNames(), e.Name):
+		s.fault(name.pos, "%s has the wrong number of arguments", e)
+	default:
+		s.unknown(name, functionNames, "twdb has no function %s", e.Name).Hint(functions)
 	}
-	return true
 }
 
 // unevaluable returns the innermost part of e that cannot be evaluated.
@@ -128,7 +132,7 @@ func (s *scope) at(text string) word {
 }
 
 func (s *scope) bind(e *expr.Expr, inTotal bool) *expr.Expr {
-	if named := s.scenarioTest(e); named != nil {
+	if named := s.featureTest(e); named != nil {
 		return named
 	}
 	switch {
@@ -142,8 +146,8 @@ func (s *scope) bind(e *expr.Expr, inTotal bool) *expr.Expr {
 	}
 	bound := *e
 	bound.Args = mapped(e.Args, func(arg *expr.Expr) *expr.Expr { return s.bind(arg, inTotal) })
-	if isComparison(e.Op) && !s.failed {
-		s.matchTypes(&bound)
+	if !s.failed {
+		s.checkOperands(&bound)
 	}
 	return &bound
 }
@@ -187,6 +191,10 @@ func (s *scope) lookupBare(name word) (*entity, *schema.Column) {
 	}
 	switch len(owners) {
 	case 0:
+		if s.byName[name.text] != nil {
+			s.fault(name.pos, "%s is not a column", name.text).Hint("a constraint can test its values with =, <> and IN")
+			return nil, nil
+		}
 		s.unknown(name, s.featureNames, "no table has a column %s", name.text).Hint("if it is a text, write '%s'", name.text)
 		return nil, nil
 	case 1:
@@ -215,29 +223,28 @@ func (b *binder) featureNames() []string {
 	return mapped(b.features, func(d *declared) string { return d.Name })
 }
 
-// scenarioTest binds scenario = 'value', with <> and IN, and returns nil for anything else.
-func (s *scope) scenarioTest(e *expr.Expr) *expr.Expr {
+// featureTest binds scenario = 'value' and relation = distance, also with <> and IN. It returns nil for anything else.
+func (s *scope) featureTest(e *expr.Expr) *expr.Expr {
 	if e.Op != expr.Eq && e.Op != expr.Ne && e.Op != expr.In || e.Args[0].Op != expr.Column || e.Args[0].Ref.Table != "" {
 		return nil
 	}
 	d := s.byName[e.Args[0].Ref.Name]
-	if d == nil || d.Kind != ScenarioFeature {
+	if d == nil || d.Kind != ScenarioFeature && d.Kind != RelationFeature {
 		return nil
 	}
 	if !s.featuresBound {
 		// Scenarios built from scenarios could double in size with each one.
-		s.fault(s.at(d.Name).pos, "only a constraint can test the scenario %s", d.Name).Hint("write out its condition here")
-		s.failed = true
+		s.refuse(e.Args[0], "only a constraint can test %s", d.Name).Hint("write out its condition here")
 		return e
 	}
 	var cases []*expr.Expr
 	for _, arg := range e.Args[1:] {
-		i := s.labelled(d, s.at(arg.Value.String()))
-		if i < 0 {
+		when := s.having(d, s.at(arg.Value.String()))
+		if when == nil {
 			s.failed = true
 			return e
 		}
-		cases = append(cases, expr.New(expr.IsTrue, firstMatch(d.Values, i)))
+		cases = append(cases, expr.New(expr.IsTrue, when))
 	}
 	s.on, s.outer = appendNew(s.on, d.on...), true
 	if e.Op == expr.Ne {
@@ -246,11 +253,23 @@ func (s *scope) scenarioTest(e *expr.Expr) *expr.Expr {
 	return joined(expr.Or, cases)
 }
 
+// having returns the condition that a scenario or relation has the value, or else records a fault and returns nil.
+func (b *binder) having(d *declared, value word) *expr.Expr {
+	if d.Kind == RelationFeature {
+		v, _ := b.distance(d, value)
+		return v.When
+	}
+	if i := b.labelled(d, value); i >= 0 {
+		return firstMatch(d.Values, i)
+	}
+	return nil
+}
+
 // labelled returns the index of the feature's value with that label, or else records a fault and returns -1.
 func (b *binder) labelled(d *declared, label word) int {
 	i := slices.IndexFunc(d.Values, func(v Value) bool { return v.Label == label.text })
 	if i < 0 {
-		b.noSuchValue(d.Name, label, d.labels())
+		b.noSuchValue(d.Name, label, d.labels(), "")
 	}
 	return i
 }

@@ -62,6 +62,8 @@ type Node struct {
 	// Role is set where lists or constraints apply to the row because of the key that points at it.
 	// A row that is reused here must meet them, even if it already exists.
 	Role bool
+	// Fill is Model.Fill by the index of the table's columns, or nil if it has none of them.
+	Fill []*Fill
 }
 
 // Edge joins two nodes along a foreign key of Child.

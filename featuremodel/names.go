@@ -243,7 +243,7 @@ func (b *binder) declareReferences() {
 			b.fault(r.to.pos, "%s and %s differ in their number of columns", r.from.text, r.to.text)
 		case !holdsKey(parent, targets):
 			b.fault(r.to.pos, "%s is not unique, so it does not name one row", r.to.text).Hint("refer to a primary or unique key")
-		case !slices.EqualFunc(columns, targets, func(c, t *schema.Column) bool { return canCompare(c.Type, t.Type) }):
+		case !slices.EqualFunc(columns, targets, func(c, t *schema.Column) bool { return alike(typeKind(c.Type), typeKind(t.Type)) }):
 			b.fault(r.to.pos, "%s and %s hold different kinds of value", r.from.text, r.to.text)
 		case !slices.ContainsFunc(child.ForeignKeys, func(k *schema.ForeignKey) bool { return sameKey(k, key) }):
 			child.ForeignKeys = append(child.ForeignKeys, key)

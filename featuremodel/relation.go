@@ -1,7 +1,7 @@
 package featuremodel
 
 import (
-	"cmp"
+	"time"
 
 	"github.com/twdb/twdb/schema/expr"
 )
@@ -15,15 +15,37 @@ func (r *Relation) Gap() *expr.Expr {
 	return expr.New(expr.Sub, left, right)
 }
 
+// Timed reports whether distances are intervals, as they are between times. Otherwise they are numbers.
+func (r *Relation) Timed() bool { return kindOf(r.Gap()) == expr.Interval }
+
 // Value returns the feature's value at which the relation holds and its sides are that far apart:
 // a number, which counts days between dates, or an interval between times.
 func (r *Relation) Value(distance expr.Value) Value {
-	when := expr.New(expr.Eq, r.Gap(), expr.Lit(distance))
+	apart := func(gap *expr.Expr) *expr.Expr {
+		// No two floats may differ by exactly 0.2.
+		if places := floatPlaces(gap); places > 0 && distance.IsNumber() && distance.IsTrue() {
+			gap = expr.Func("round", gap, expr.Lit(expr.IntValue(max(places, int64(distance.Scale)))))
+		}
+		return expr.New(expr.Eq, gap, expr.Lit(distance))
+	}
+	when := apart(r.Gap())
 	if r.Holds.Op == expr.Ne {
-		back := expr.New(expr.Sub, r.Holds.Args[1], r.Holds.Args[0])
-		when = expr.New(expr.Or, when, expr.New(expr.Eq, back, expr.Lit(distance)))
+		when = expr.New(expr.Or, when, apart(expr.New(expr.Sub, r.Holds.Args[1], r.Holds.Args[0])))
 	}
 	return Value{Label: distance.String(), When: when, Literal: distance, Exact: true}
+}
+
+// floatPlaces returns the decimals that arithmetic on e's float columns keeps, or 0 if it has none.
+func floatPlaces(e *expr.Expr) (places int64) {
+	e.Walk(func(n *expr.Expr) bool {
+		if n.Op == expr.Column && n.Type.Family == expr.FloatType && places != 4 {
+			if places = 9; n.Type.Precision <= 24 {
+				places = 4
+			}
+		}
+		return true
+	})
+	return places
 }
 
 func (b *binder) bindRelation(f *featureSpec) {
@@ -36,13 +58,12 @@ func (b *binder) bindRelation(f *featureSpec) {
 		b.fault(holds.Pos, "the relation %s must be one comparison", f.name.text).Hint("write it like a + 5 > b, with <, <=, >, >=, = or <>")
 		return
 	}
-	t := cmp.Or(valueType(holds.Expr.Args[0]), valueType(holds.Expr.Args[1]), &expr.Type{Family: expr.AnyType})
-	if !ordered(t) && t.Family != expr.AnyType {
-		b.fault(holds.Pos, "the sides of the relation %s are %s, which has no distances", f.name.text, t.Name).
+	r := &Relation{Holds: holds.Expr}
+	if _, ok := arithmeticKind(r.Gap()); !ok {
+		b.fault(holds.Pos, "the sides of the relation %s are text, which has no distances", f.name.text).
 			Hint("compare numbers, dates, times or length(...)")
 		return
 	}
-	r := &Relation{Holds: holds.Expr}
 	d := &declared{Feature: Feature{Name: f.name.text, Pos: f.name.pos, Kind: RelationFeature, Relation: r, Open: true}, on: holds.on}
 	seen := valueSet{}
 	for _, written := range f.values {
@@ -56,24 +77,35 @@ func (b *binder) bindRelation(f *featureSpec) {
 	b.conditions = append(b.conditions, holds)
 }
 
-// distance reads one distance of a relation. Between times, a bare number counts seconds.
+// read reads a distance. A bare number counts days between dates, and seconds between times.
+func (r *Relation) read(text string) (expr.Value, bool) {
+	number, isNumber := expr.ParseNumber(text)
+	if isNumber && !r.Timed() {
+		return number, true
+	}
+	if isNumber {
+		text += " seconds"
+	}
+	span, err := kindTypes[expr.Interval].Parse(text)
+	if ok := err == nil && span.Months == 0; !ok || r.Timed() {
+		return span, ok
+	}
+	const day = int64(24 * time.Hour / time.Microsecond)
+	return expr.IntValue(span.N / day), span.N%day == 0 && kindOf(r.Holds.Args[0]) == expr.Date
+}
+
+// distance binds one distance of a relation.
 func (b *binder) distance(d *declared, written word) (Value, bool) {
 	holds := d.Relation.Holds
-	distance, ok := expr.ParseNumber(written.text)
+	distance, ok := d.Relation.read(written.text)
 	size := distance.Float()
-	if t := cmp.Or(valueType(holds.Args[0]), valueType(holds.Args[1])); t != nil && temporal(t) && t.Family != expr.DateType {
-		text := written.text
-		if ok {
-			text += " seconds"
-		}
-		var err error
-		distance, err = (&expr.Type{Family: expr.IntervalType, Name: "interval", Scale: 6}).Parse(text)
-		ok, size = err == nil && distance.Months == 0, float64(distance.N)
+	if distance.Kind == expr.Interval {
+		size = float64(distance.N)
 	}
 	switch {
 	case !ok || size < 0:
-		b.fault(written.pos, "%s is not a distance", written.text).
-			Hint("write a number that is not negative; between times, also a span such as 90 minutes or 2 days")
+		b.fault(written.pos, "%s is not a distance of the relation %s", written.text, d.Name).
+			Hint("write a number that is not negative; between dates also 2 weeks, and between times 90 minutes")
 	case size == 0 && holds.Op != expr.Le && holds.Op != expr.Ge && holds.Op != expr.Eq:
 		b.fault(written.pos, "the relation %s is strict, so it does not hold at the distance 0", d.Name).Hint("start above 0, or use <= or >=")
 	case size > 0 && holds.Op == expr.Eq:

@@ -22,13 +22,23 @@ type pinnedCount struct {
 	value   int
 }
 
-// lookupFeature returns the feature of that name, or else of that name but for case, or nil.
+// lookupFeature returns the feature of that name, or nil. Case matters only where it tells features
+// apart, and a table's name only where several have the column.
 func (b *binder) lookupFeature(name string) *declared {
 	if d := b.byName[name]; d != nil {
 		return d
 	}
 	if b.byFoldedName == nil {
 		b.byFoldedName = map[string]*declared{}
+		for _, d := range b.features {
+			if d.Column != nil {
+				bare := strings.ToLower(d.Column.Name)
+				if _, twice := b.byFoldedName[bare]; twice {
+					d = nil
+				}
+				b.byFoldedName[bare] = d
+			}
+		}
 		for _, d := range slices.Backward(b.features) {
 			b.byFoldedName[strings.ToLower(d.Name)] = d
 		}
@@ -78,19 +88,13 @@ func (b *binder) bindPin(required *condition, pin *pinSpec) (label string, when 
 		return b.pinColumn(required, d, pin)
 	}
 	required.on = appendNew(required.on, d.on...)
-	if d.Kind == RelationFeature {
-		v, _ := b.distance(d, pin.value.word)
-		return v.Label, v.When
+	if d.Kind != CountFeature {
+		return pin.value.text, b.having(d, pin.value.word)
 	}
-	i := b.labelled(d, pin.value.word)
-	switch {
-	case i < 0:
-	case d.Kind == CountFeature:
+	if i := b.labelled(d, pin.value.word); i >= 0 {
 		required.counts = append(required.counts, pinnedCount{d, i})
-	default:
-		when = firstMatch(d.Values, i)
 	}
-	return pin.value.text, when
+	return pin.value.text, nil
 }
 
 // pinColumn pins a column, of which d is the feature if it has one.
@@ -112,7 +116,7 @@ func (b *binder) pinColumn(required *condition, d *declared, pin *pinSpec) (labe
 		return "", nil
 	}
 	if d != nil && d.listed() && v.Exact && d.holding(v.Literal) == d.Other() {
-		b.noSuchValue(d.Name, word{v.Label, v.Pos}, d.labels())
+		b.noSuchValue(d.Name, word{v.Label, v.Pos}, d.labels(), "")
 	}
 	required.on = appendNew(required.on, at.entity)
 	return v.Label, place(v.When, func(int) int { return at.entity.id })

@@ -20,6 +20,9 @@ func (s *scope) bindTotal(e *expr.Expr, inTotal bool) *expr.Expr {
 		arg = &expr.Expr{Op: expr.Column, Ref: expr.Ref{Table: child.name, Name: rowColumn(child.table).Name}}
 	}
 	bound.Args = []*expr.Expr{s.bind(arg, true)}
+	if !s.failed {
+		s.checkOperands(&bound)
+	}
 	return &bound
 }
 

@@ -1,7 +1,6 @@
 package featuremodel
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -101,7 +100,15 @@ func equals(e *expr.Expr, v expr.Value) *expr.Expr {
 // literal reads a literal or NULL that the column must be able to hold.
 func (b *binder) literal(s subject, spec *valueSpec) (expr.Value, bool) {
 	if spec.form != nullForm {
-		return b.parse(s, spec.word)
+		v, ok := b.parse(s, spec.word)
+		if ok && b.opts.Schema != nil && textual(s.column.Type) {
+			// The engine's collation may let a CHECK pass a text that its list lacks.
+			if allowed := b.allowedTexts(s.entity, s.column); len(allowed.list) > 0 && !allowed.has[v.S] && b.brokenCheck(s.entity.table, s.column, v) != nil {
+				b.noSuchValue(s.name, spec.word, allowed.list, allowed.source)
+				return v, false
+			}
+		}
+		return v, ok
 	}
 	if s.column.NotNull {
 		b.fault(spec.pos, "%s is NOT NULL, so null is not a value of it", s.name).Hint("for the text, write it in quotes")
@@ -116,18 +123,27 @@ func (b *binder) parse(s subject, w word) (expr.Value, bool) {
 	case err == nil:
 		return v, true
 	case t.Family == expr.EnumType:
-		b.noSuchValue(s.name, w, t.Labels)
+		b.noSuchValue(s.name, w, t.Labels, "")
 	default:
 		e := b.fault(w.pos, "%s cannot hold '%s': %v", s.name, w.text, err)
-		if lo, hi, ok := strings.Cut(w.text, ".."); ok {
+		switch lo, hi, isRange := strings.Cut(w.text, ".."); {
+		case isRange:
 			e.Hint("for a class write {min: %s, max: %s}; for all its values, {each: %s}", lo, hi, w.text)
+		case strings.IndexAny(w.text, "<>") == 0:
+			e.Hint(`for a class write {min: ...}, {max: ...} or {where: "%s %s"}`, s.column.Name, w.text)
+		case temporal(t):
+			e.Hint("write dates and times like 2024-12-31 and 23:59:00")
 		}
 	}
 	return expr.Value{}, false
 }
 
-func (b *binder) noSuchValue(name string, w word, allowed []string) {
-	b.unknown(w, func() []string { return allowed }, "%s has no value '%s'", name, w.text).Hint("it allows: %s", brief(allowed))
+// noSuchValue refuses a value that is not among the allowed ones, which may have a source in the schema.
+func (b *binder) noSuchValue(name string, w word, allowed []string, source string) {
+	if source != "" {
+		source = " (" + source + ")"
+	}
+	b.unknown(w, func() []string { return allowed }, "%s has no value '%s'", name, w.text).Hint("it allows: %s%s", brief(allowed), source)
 }
 
 // exclusion binds {not: ...}, which never holds NULL.
@@ -242,8 +258,3 @@ func temporal(t *expr.Type) bool {
 func ordered(t *expr.Type) bool { return numeric(t) || temporal(t) }
 
 func textual(t *expr.Type) bool { return t.Family == expr.TextType || t.Family == expr.EnumType }
-
-// canCompare is false for the pairs of types that engines compare each in their own way, or refuse to.
-func canCompare(a, b *expr.Type) bool {
-	return !cmp.Or(numeric(a) && (textual(b) || temporal(b)), numeric(b) && (textual(a) || temporal(a)))
-}

@@ -136,6 +136,22 @@ func (r *yamlReader) strength(n *yamlNode) int {
 	return int(strength)
 }
 
+// slip is syntax from another language, with what to write in its place.
+type slip struct{ typed, remedy string }
+
+var slips = []slip{
+	{"SELECT ", "name the other table's columns, and twdb joins it"},
+	{"IF ", "write IF a THEN b as a => b"},
+	{"<=>", "write a <=> b as (a) = (b)"},
+	{"&&", "write && as AND"},
+	{"=<", "write =< as <="},
+	{".COUNT(", "write count(child), with no table before it"},
+	{"::", "write a::type as CAST(a AS type)"},
+	{" ~", "write ~ as REGEXP"},
+	{"^", "write a ^ b as power(a, b)"},
+	{"**", "write a ** b as power(a, b)"},
+}
+
 // condition parses an expression into a value of whereForm.
 func (r *yamlReader) condition(n *yamlNode, what string) (valueSpec, bool) {
 	if n.kind != yamlScalar {
@@ -148,7 +164,10 @@ func (r *yamlReader) condition(n *yamlNode, what string) (valueSpec, bool) {
 	}
 	e, err := sqlite.ParseExpr(source.text, source.pos)
 	if err != nil {
-		r.adopt(source.pos, err)
+		fault := r.adopt(source.pos, err)
+		if i := slices.IndexFunc(slips, func(s slip) bool { return strings.Contains(strings.ToUpper(source.text), s.typed) }); i >= 0 {
+			fault.Hint("%s", slips[i].remedy)
+		}
 	}
 	source.text = strings.ReplaceAll(source.text, "\n", " ")
 	return valueSpec{word: source, form: whereForm, where: e}, err == nil

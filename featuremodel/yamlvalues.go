@@ -168,8 +168,15 @@ func (r *yamlReader) vibration(n *yamlNode) (values []valueSpec) {
 			return nil
 		}
 		v, ok := exactNumber(f[key].text)
-		if !ok || v.Float() < 0 {
-			r.fault(f[key].pos, "%s must be a number that is not negative", key)
+		if span, err := kindTypes[expr.Interval].Parse(f[key].text); !ok && err == nil {
+			v, ok = span, span.Months == 0
+		}
+		if !ok || strings.HasPrefix(v.String(), "-") {
+			r.fault(f[key].pos, "%s must be a number, or a span such as 2 hours, that is not negative", key)
+			return nil
+		}
+		if key != "start" && key != "count" && v.IsNumber() != number["start"].IsNumber() {
+			r.fault(f[key].pos, "start, up and down must be all numbers or all spans")
 			return nil
 		}
 		number[key] = v

@@ -23,28 +23,24 @@ func newRuler(relation *featuremodel.Relation) ruler {
 	if relation.Holds.Op == expr.Ne {
 		m.gap = expr.Func("abs", m.gap)
 	}
-	scale, times := 0, false
+	scale := 0
 	m.gap.Walk(func(n *expr.Expr) bool {
 		switch {
 		case n.Op == expr.Literal && n.Value.Kind == expr.Decimal:
 			scale = max(scale, int(n.Value.Scale))
-		case n.Op == expr.Literal:
-			times = times || n.Value.Kind > expr.Date
 		case n.Op != expr.Column:
 		case n.Type.Family == expr.FloatType, n.Type.Family == expr.DecimalType && n.Type.Precision == 0:
 			scale = max(scale, 2)
 		case n.Type.Family == expr.DecimalType:
 			scale = max(scale, n.Type.Scale)
-		case n.Type.Family == expr.DateType:
+		case n.Type.Family >= expr.DateType && n.Type.Family <= expr.IntervalType:
 			m.limit = min(m.limit, 36500)
-		case n.Type.Family > expr.DateType && n.Type.Family <= expr.IntervalType:
-			times = true
 		case n.Type.Family != expr.IntType: // its length
 			m.limit = min(m.limit, 1000)
 		}
 		return true
 	})
-	if times {
+	if relation.Timed() {
 		m.unit, m.limit = expr.Value{Kind: expr.Interval, N: 1e6}, 1e9
 	} else if scale > 0 {
 		m.unit = expr.DecimalValue(1, scale)

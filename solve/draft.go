@@ -15,6 +15,8 @@ type Draft struct {
 	Rows []DraftRow
 	// Require indexes the Tree.Require conditions that must be true of this record.
 	Require []int
+
+	totals totalling
 }
 
 // DraftRow is one row of a Draft.
@@ -37,6 +39,9 @@ type DraftRow struct {
 	// Also are further conditions on this row alone, in its engine's dialect, that must be true.
 	// Like a CHECK, they refer to it as node 0.
 	Also []*expr.Expr
+
+	// ahead is how far before this row its leader is, if it has one; see family.go.
+	ahead, followers int
 }
 
 // Link points a row at its parent along an edge of the tree.

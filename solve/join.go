@@ -84,7 +84,7 @@ func (w *work) addJoined(r *rule) {
 		b[r.nodes[0]] = i
 		w.join(b, steps, func() {
 			if r.kind == valueRule && !slices.ContainsFunc(r.nodes, extra) ||
-				r.kind != valueRule && (len(r.totals) > 0 || slices.ContainsFunc(r.nodes, added)) {
+				r.kind != valueRule && (len(r.totals) > 0 || slices.ContainsFunc(r.joined, added)) {
 				w.require(w.instance(r, b))
 			}
 		})
@@ -106,7 +106,8 @@ func (w *work) onOne(r *rule, i int) []*search.Condition {
 func (w *work) instance(r *rule, b binding) []*search.Condition {
 	key, empty := w.instanceKey(r, b)
 	w.emptyTotal = w.emptyTotal || empty
-	if known, ok := r.instances.Load(string(key)); ok {
+	keep := len(r.totals) == 0 || w.draft.totals != held
+	if known, ok := r.instances.Load(string(key)); ok && keep {
 		return known.([]*search.Condition)
 	}
 	var generated *expr.Expr
@@ -117,7 +118,9 @@ func (w *work) instance(r *rule, b binding) []*search.Condition {
 	if empty && w.zeroTotals {
 		conditions = append(conditions, r.compile(w.bind(r, r.expr, b, true), nil)...)
 	}
-	r.instances.Store(string(key), conditions)
+	if keep {
+		r.instances.Store(string(key), conditions)
+	}
 	return conditions
 }
 
@@ -133,8 +136,9 @@ func (w *work) instanceKey(r *rule, b binding) (key []byte, empty bool) {
 		if total.Op != expr.Aggregate {
 			return true
 		}
-		refs, before := total.Refs(), len(key)
-		w.join(b, w.space.stepsTo(r.nodes, total), func() {
+		refs, before, steps := total.Refs(), len(key), w.space.stepsTo(r.nodes, total)
+		w.join(b, steps, func() {
+			key = binary.AppendUvarint(key, uint64(w.weight(b, steps)))
 			for _, ref := range refs {
 				key = binary.AppendUvarint(key, uint64(w.slot[b[ref.Node]]+2))
 			}
@@ -156,12 +160,17 @@ func (w *work) bind(r *rule, e *expr.Expr, b binding, zeroTotals bool) *expr.Exp
 	case expr.Column:
 		bound.Ref.Node = w.slot[b[e.Ref.Node]]
 	case expr.Aggregate:
-		var terms []*expr.Expr
-		w.join(b, w.space.stepsTo(r.nodes, e), func() { terms = append(terms, w.bind(r, e.Args[0], b, false)) })
+		var terms []term
+		steps := w.space.stepsTo(r.nodes, e)
+		w.join(b, steps, func() { terms = append(terms, term{w.bind(r, e.Args[0], b, false), w.weight(b, steps)}) })
 		if len(terms) == 0 && e.Name == "sum" && zeroTotals {
 			return expr.Lit(expr.IntValue(0))
 		}
-		return writeOut(e.Name, terms, w.space.nullable(e.Args[0]))
+		total := writeOut(e.Name, terms, w.space.nullable(e.Args[0]))
+		if w.draft.totals == held {
+			return w.hold(total)
+		}
+		return total
 	default:
 		bound.Args = make([]*expr.Expr, len(e.Args))
 		for i, arg := range e.Args {
@@ -169,6 +178,17 @@ func (w *work) bind(r *rule, e *expr.Expr, b binding, zeroTotals bool) *expr.Exp
 		}
 	}
 	return &bound
+}
+
+// weight returns for how many rows of a total the children that the steps have bound count.
+func (w *work) weight(b binding, steps []step) int {
+	n := 1
+	for _, step := range steps {
+		if step.down && w.draft.totals == weighted {
+			n *= 1 + w.draft.Rows[b[w.space.tree.Edges[step.edge].Child]].followers
+		}
+	}
+	return n
 }
 
 // nullable reports whether e might be NULL.
@@ -184,40 +204,61 @@ func (s *Space) nullable(e *expr.Expr) bool {
 	return true
 }
 
+// term is what some children of a total each add to it.
+type term struct {
+	*expr.Expr
+	children int
+}
+
+func whole(n int) *expr.Expr { return expr.Lit(expr.IntValue(int64(n))) }
+
 // writeOut returns an aggregate of the terms in scalar operators. As in SQL, it skips NULLs, and
 // all but count are NULL where nothing is left.
-func writeOut(name string, terms []*expr.Expr, nullable bool) *expr.Expr {
-	whole := func(n int) *expr.Expr { return expr.Lit(expr.IntValue(int64(n))) }
-	each := func(change func(*expr.Expr) *expr.Expr) []*expr.Expr {
-		changed := slices.Clone(terms)
-		for i := 0; nullable && i < len(terms); i++ {
-			changed[i] = change(terms[i])
+func writeOut(name string, terms []term, nullable bool) *expr.Expr {
+	each := func(change func(term) *expr.Expr) (all []*expr.Expr) {
+		for _, t := range terms {
+			all = append(all, change(t))
 		}
-		return changed
+		return all
 	}
+	or := func(t term, otherwise *expr.Expr) *expr.Expr {
+		if nullable {
+			return expr.Func("coalesce", t.Expr, otherwise)
+		}
+		return t.Expr
+	}
+	isNull := func(t term) *expr.Expr { return expr.New(expr.IsNull, t.Expr) }
 	switch {
 	case name == "count" && (!nullable || len(terms) == 0):
-		return whole(len(terms))
+		count := 0
+		for _, t := range terms {
+			count += t.children
+		}
+		return whole(count)
 	case name == "count":
 		count := whole(0)
 		for _, t := range terms {
-			count = expr.New(expr.Add, count, expr.New(expr.Case, expr.New(expr.IsNull, t), whole(0), whole(1)))
+			count = expr.New(expr.Add, count, expr.New(expr.Case, isNull(t), whole(0), whole(t.children)))
 		}
 		return count
 	case len(terms) == 0:
 		return expr.Lit(expr.Value{})
-	case len(terms) == 1:
-		return terms[0]
+	case len(terms) == 1: // the first child has no followers
+		return terms[0].Expr
 	case name == "avg":
 		return expr.New(expr.Div, writeOut("sum", terms, nullable), writeOut("count", terms, nullable))
 	case name != "sum":
-		first := expr.Func("coalesce", terms...)
-		return expr.Func(name, each(func(t *expr.Expr) *expr.Expr { return expr.Func("coalesce", t, first) })...)
+		first := expr.Func("coalesce", each(func(t term) *expr.Expr { return t.Expr })...)
+		return expr.Func(name, each(func(t term) *expr.Expr { return or(t, first) })...)
 	}
-	sum := expr.New(expr.Add, each(func(t *expr.Expr) *expr.Expr { return expr.Func("coalesce", t, whole(0)) })...)
+	sum := expr.New(expr.Add, each(func(t term) *expr.Expr {
+		if t.children == 1 {
+			return or(t, whole(0))
+		}
+		return expr.New(expr.Mul, whole(t.children), or(t, whole(0)))
+	})...)
 	if !nullable {
 		return sum
 	}
-	none := expr.New(expr.And, each(func(t *expr.Expr) *expr.Expr { return expr.New(expr.IsNull, t) })...)
-	return expr.New(expr.Case, none, expr.Lit(expr.Value{}), sum)
+	return expr.New(expr.Case, expr.New(expr.And, each(isNull)...), expr.Lit(expr.Value{}), sum)
 }

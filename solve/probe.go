@@ -42,12 +42,9 @@ func (pr *prober) try(p point, rules []*rule) Verdict {
 		stated := slices.Clone(rules)
 		asked = slices.Clone(p)
 		for f, value := range p[:len(l.tree.Features)] {
-			if feature := l.tree.Features[f]; value == sat.Any || int(value) == feature.Absent() || slices.Contains(l.counter, f) || enumerated(feature) {
-				continue
-			}
-			if r := pr.space.valueRule(f, int(value)); uncounted(r) {
+			if r := pr.space.chosenRule(f, value); r != nil && uncounted(r) {
 				asked[f] = sat.Any
-			} else {
+			} else if r != nil {
 				stated = append(stated, r)
 			}
 		}
@@ -114,7 +111,7 @@ func (pr *prober) draftOf(p point, children int) *Draft {
 	}
 	d := pr.drafts[string(key)]
 	if d == nil {
-		d = pr.space.newDraft(shape, children)
+		d = pr.space.newDraft(shape, children).leaders()
 		pr.drafts[string(key)] = d
 	}
 	d.Configuration = sat.Configuration(p[:features])

@@ -93,7 +93,7 @@ func (pr *prober) classify(feature int) int32 {
 	if pr.found[feature] != sat.Any || f.Kind == featuremodel.CountFeature {
 		return pr.found[feature]
 	}
-	d := &Draft{Configuration: sat.Blank(len(pr.space.tree.Features)), Rows: slices.Clone(pr.draft.Rows)}
+	d := &Draft{Configuration: sat.Blank(len(pr.space.tree.Features)), Rows: slices.Clone(pr.draft.Rows), totals: pr.draft.totals}
 	for i := range d.Rows {
 		d.Rows[i].Existing = true
 	}

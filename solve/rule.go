@@ -23,6 +23,7 @@ const (
 	listedRule                     // a feature that is not Open: each new row whose value is not chosen
 	linkRule                       // a foreign key on the tree equals its parent's key
 	unlinkRule                     // a foreign key whose parent is absent is NULL
+	proposalRule                   // a column keeps its proposal: each new row of its node
 	valueRule                      // a chosen value or a requirement: the rows that are not Extra
 )
 
@@ -41,6 +42,7 @@ type rule struct {
 
 	cells   []search.Cell
 	nodes   []int // named outside totals: the rule does not apply where one is absent
+	joined  []int // those, and the nodes that link them
 	totals  []int // the edges whose children it adds up
 	edge    int   // of a link or unlink rule
 	feature int   // of a listed rule
@@ -101,6 +103,7 @@ func (s *Space) finish(r *rule) *rule {
 		}
 		return n.Op != expr.Aggregate
 	})
+	r.joined, _ = s.tree.Span(r.nodes)
 	for _, total := range totals {
 		for _, step := range s.stepsTo(r.nodes, total) {
 			if step.down {

@@ -105,9 +105,7 @@ func (s *Space) newDraft(p point, children int) *Draft {
 		case child < 0:
 		case parent >= 0:
 			dr.link(child, i, parent)
-			for range dr.count(i) - 1 {
-				dr.link(dr.extra(e.Child, i), i, parent)
-			}
+			dr.addChildren(parent, i, dr.count(i)-1)
 		case p[dr.block[e.Parent]] == absent:
 			dr.rows[child].Unlinked = append(dr.rows[child].Unlinked, i)
 		}
@@ -151,9 +149,7 @@ func (dr *drafter) extra(node, from int) int {
 		case dr.counter[i] >= 0:
 			n = int(dr.tree.Features[dr.counter[i]].Values[dr.preferred(dr.counter[i])[0]].Literal.N)
 		}
-		for range n {
-			dr.link(dr.extra(e.Child, i), i, row)
-		}
+		dr.addChildren(row, i, n)
 	}
 	return row
 }
@@ -173,6 +169,9 @@ func parentsFirst(rows []DraftRow) []DraftRow {
 	}
 	for i := range rows {
 		visit(i)
+	}
+	for i, r := range rows {
+		sorted[place[i]-1].ahead = place[i] - place[i-r.ahead]
 	}
 	return sorted
 }

@@ -15,7 +15,12 @@ type cell = search.Cell
 // Solve changes a draft's proposals, as few as it can, until every row meets NOT NULL, its CHECKs,
 // the configuration, the constraints and Also. It computes generated columns, and makes linked
 // foreign keys equal their parents' keys. Unless it returns Valid, the values are as they came.
-func (s *Space) Solve(d *Draft, seed uint64) Verdict { return s.solve(d, s.rules(), seed, true) }
+func (s *Space) Solve(d *Draft, seed uint64) Verdict {
+	if len(s.fills()) > 0 && s.solveRows(d, slices.Concat(s.rules(), s.fills()), seed) == Valid {
+		return Valid
+	}
+	return s.solveRows(d, s.rules(), seed)
+}
 
 // work is the state of one Solve.
 //
@@ -182,7 +187,7 @@ func (w *work) require(conditions []*search.Condition) {
 // add requires a rule of all the rows that it applies to.
 func (w *work) add(r *rule) {
 	switch {
-	case r.kind == checkRule || r.kind == linkRule || r.kind == unlinkRule:
+	case r.kind == checkRule || r.kind == linkRule || r.kind == unlinkRule || r.kind == proposalRule:
 		node := r.nodes[0]
 		if !w.hasExtras() {
 			if w.row[node] >= 0 {
@@ -198,7 +203,7 @@ func (w *work) add(r *rule) {
 	case !w.has(r.nodes):
 	case len(r.totals) > 0 || w.hasExtras() && r.kind != valueRule && len(r.nodes) > 0:
 		w.addJoined(r)
-	case r.kind == valueRule || len(r.nodes) == 0 || slices.ContainsFunc(r.nodes, func(n int) bool { return w.answerable(w.row[n]) }):
+	case r.kind == valueRule || len(r.nodes) == 0 || slices.ContainsFunc(r.joined, func(n int) bool { return w.answerable(w.row[n]) }):
 		w.require(r.conditions())
 	}
 }
@@ -223,6 +228,9 @@ func (w *work) addOwn(r *rule, i int) {
 		if slices.Contains(row.Unlinked, r.edge) {
 			w.require(w.onOne(r, i))
 		}
+	case proposalRule:
+		x := cell{Row: w.slot[i], Column: r.cells[0].Column}
+		w.solver.Pin(x, w.solver.Value(x))
 	default:
 		if !row.Existing {
 			w.require(w.onOne(r, i))

@@ -23,6 +23,7 @@ type Space struct {
 	stated func() []*rule
 	// rules are all that every record obeys: the stated ones, Clauses, and features' lists.
 	rules        func() []*rule
+	fills        func() []*rule
 	requirements func() []*rule
 	involved     func() [][]bool
 	formula      func() *sat.Formula
@@ -41,6 +42,7 @@ func newSpace(tree *featuremodel.Tree, d expr.Dialect) *Space {
 	s.layout = sync.OnceValue(s.newLayout)
 	s.stated = sync.OnceValue(s.statedRules)
 	s.rules = sync.OnceValue(s.allRules)
+	s.fills = sync.OnceValue(s.fillRules)
 	s.requirements = sync.OnceValue(s.requireRules)
 	s.involved = sync.OnceValue(s.findInvolved)
 	s.formula = sync.OnceValue(s.encode)

@@ -23,6 +23,16 @@ func (s *Space) valueRule(feature, value int) *rule {
 	})
 }
 
+// chosenRule is valueRule for what a configuration has. It is nil where that takes no rule: for no
+// value, a count, or one of a list of literals.
+func (s *Space) chosenRule(feature int, value int32) *rule {
+	f := s.tree.Features[feature]
+	if value == sat.Any || int(value) == f.Absent() || f.Kind == featuremodel.CountFeature || enumerated(f) {
+		return nil
+	}
+	return s.valueRule(feature, int(value))
+}
+
 // listedRule returns the rule that a feature has one of its values, or nil where it need not.
 func (s *Space) listedRule(feature int) *rule {
 	if f := s.tree.Features[feature]; f.Open || f.Kind == featuremodel.CountFeature {

@@ -35,6 +35,9 @@ func mathFunctions() map[string]function {
 }
 
 func abs(c *call) Value {
+	if span := c.args[0]; span.Kind == Interval && span.Months == 0 {
+		return Value{Kind: Interval, N: max(span.N, -span.N)}
+	}
 	v := c.number(0)
 	switch {
 	case v.sign() >= 0:

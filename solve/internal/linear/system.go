@@ -180,6 +180,15 @@ func (s *System) Tighten() {
 	}
 }
 
+// BoundProduct requires that p lie between the least and the greatest that f × g can be by their bounds.
+func (s *System) BoundProduct(p, f, g Form) {
+	fLo, fHi := s.span(f.sum)
+	gLo, gHi := s.span(g.sum)
+	corners, den := []Int{fLo.Mul(gLo), fLo.Mul(gHi), fHi.Mul(gLo), fHi.Mul(gHi)}, f.den.Mul(g.den)
+	s.Require(p.Sub(Constant(slices.MinFunc(corners, Int.Cmp), den)), NotNegative)
+	s.Require(Constant(slices.MaxFunc(corners, Int.Cmp), den).Sub(p), NotNegative)
+}
+
 // Multiply requires that p lie within the McCormick envelope of f × g, the tightest linear bounds
 // on a product that follow from the present bounds on its factors.
 func (s *System) Multiply(p, f, g Form) {

@@ -87,17 +87,12 @@ func (sc *scope) branches(e *expr.Expr) []branch {
 	case e.Op != expr.Call || len(args) == 0:
 		return nil
 	}
-	rest := func(args ...*expr.Expr) *expr.Expr {
-		if len(args) == 1 {
-			return args[0]
-		}
-		return expr.Func(e.Name, args...)
-	}
 	switch e.Name {
 	case "coalesce", "ifnull":
-		if len(args) > 1 {
-			return either(expr.New(expr.IsNull, args[0]), rest(args[1:]...), args[0])
+		if len(args) > 2 {
+			return either(expr.New(expr.IsNull, args[0]), expr.Func(e.Name, args[1:]...), args[0])
 		}
+		return either(expr.New(expr.IsNull, args[0]), args[len(args)-1], args[0])
 	case "isnull":
 		return sc.branches(expr.New(expr.IsNull, args[0]))
 	case "nullif":
@@ -116,22 +111,31 @@ func (sc *scope) branches(e *expr.Expr) []branch {
 		return []branch{{allOf(), count}}
 	case "greatest", "max", "least", "min":
 		if len(args) > 1 {
-			return sc.extreme(e.Name, args[0], rest(args[1:]...))
+			return sc.extreme(e.Name, args)
 		}
 	}
 	return nil
 }
 
-func (sc *scope) extreme(name string, a, b *expr.Expr) []branch {
-	wins := expr.New(expr.Ge, a, b)
+// extreme has a branch for each argument that may be the greatest or least, and one for NULL.
+func (sc *scope) extreme(name string, args []*expr.Expr) (branches []branch) {
+	beats, null := expr.Ge, expr.Lit(expr.Value{})
 	if name == "least" || name == "min" {
-		wins = expr.New(expr.Le, a, b)
+		beats = expr.Le
 	}
-	withNull := expr.Lit(expr.Value{})
-	if v, _ := sc.eval(expr.Func(name, withNull, expr.Lit(expr.IntValue(0))), nil); !v.IsNull() {
-		withNull = expr.Func("coalesce", a, b) // this engine skips NULLs
+	wins, none := True, anyOf
+	if v, _ := sc.eval(expr.Func(name, null, expr.Lit(expr.IntValue(0))), nil); !v.IsNull() {
+		wins, none = NotFalse, allOf // this engine skips NULLs
 	}
-	return []branch{{sc.wants(wins, True), a}, {sc.wants(wins, False), b}, {sc.wants(wins, Null), withNull}}
+	var nulls []*Condition
+	for i, a := range args {
+		when := []*Condition{sc.null(a, False)}
+		for _, b := range slices.Concat(args[:i], args[i+1:]) {
+			when = append(when, sc.wants(expr.New(beats, a, b), wins))
+		}
+		branches, nulls = append(branches, branch{allOf(when...), a}), append(nulls, sc.null(a, True))
+	}
+	return append(branches, branch{none(nulls...), null})
 }
 
 // zeroLike returns 0 as a number, or as an interval if e is a difference of times.

@@ -18,11 +18,23 @@ type relaxation struct {
 	cells    []cellVariable
 	terms    map[uint64]quantity
 	// later are bounds that are the tighter for knowing the linear ones first.
-	later []func()
+	later    []func()
+	products int
+	spared   []spared
 	// differences are forms that are not 0.
 	differences []linear.Form
 	// curved are the cells under a term that is not linear, and factors those under a product.
 	curved, factors []Cell
+}
+
+// maxEnvelopes is the most products that all get an envelope. Elimination is slow with more, as in
+// a total over many rows, so they get plain bounds but for those of the cell that is projected.
+const maxEnvelopes = 3
+
+// spared is a product's envelope that has not been added.
+type spared struct {
+	factors []Cell
+	add     func()
 }
 
 // cellVariable is an ordered cell's place on its grid, or any other cell's size.
@@ -58,8 +70,10 @@ func (s *Solver) relax(atoms []*Condition) *relaxation {
 		}
 	}
 	r.separate()
-	for _, bound := range r.later {
-		r.system.Tighten()
+	for i, bound := range r.later {
+		if i == 0 || r.products <= maxEnvelopes {
+			r.system.Tighten()
+		}
 		bound()
 	}
 	if len(r.later) > 1 { // bounds must reach through sums of products, where elimination drops rows
@@ -79,7 +93,14 @@ func decimalPlaces(v expr.Value) int {
 }
 
 // project returns the places on its grid, or the sizes, that x may have.
-func (r *relaxation) project(x Cell) (linear.Range, bool) { return r.system.Project(r.variable(x)) }
+func (r *relaxation) project(x Cell) (linear.Range, bool) {
+	for _, envelope := range r.spared {
+		if slices.Contains(envelope.factors, x) {
+			envelope.add()
+		}
+	}
+	return r.system.Project(r.variable(x))
+}
 
 // room returns the width of x's bounds, in steps of its grid.
 func (r *relaxation) room(x Cell) linear.Int {

@@ -158,7 +158,16 @@ func (r *relaxation) multiply(x, y *expr.Expr) (quantity, bool) {
 		lo = linear.Int{}
 	}
 	product := r.system.Real(lo, hi).Form()
-	r.later = append(r.later, func() { r.system.Multiply(product, a.Form, b.Form) })
+	r.products++
+	r.later = append(r.later, func() {
+		envelope := func() { r.system.Multiply(product, a.Form, b.Form) }
+		if r.products <= maxEnvelopes {
+			envelope()
+			return
+		}
+		r.system.BoundProduct(product, a.Form, b.Form)
+		r.spared = append(r.spared, spared{r.appendFree(r.appendFree(nil, x), y), envelope})
+	})
 	return quantity{product, kind}, true
 }
 
