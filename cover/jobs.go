@@ -1,10 +1,8 @@
 package cover
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"runtime"
@@ -12,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/twdb/twdb/internal/wire"
 	"github.com/twdb/twdb/sat"
 )
 
@@ -58,8 +57,8 @@ type part struct {
 
 // NewWorker decodes the Data of a Shared input.
 func NewWorker(shared []byte) (*Worker, error) {
-	var p Problem
-	if err := gob.NewDecoder(bytes.NewReader(shared)).Decode(&p); err != nil {
+	p, err := wire.Decode[Problem](shared)
+	if err != nil {
 		return nil, fmt.Errorf("decode the model: %w", err)
 	}
 	if p.Formula == nil {
@@ -70,15 +69,16 @@ func NewWorker(shared []byte) (*Worker, error) {
 
 // Run does one job on the calling goroutine.
 func (w *Worker) Run(ctx context.Context, job Job) ([]byte, error) {
-	req := request{part: job.Part}
-	if err := gob.NewDecoder(bytes.NewReader(job.Data)).Decode(&req); err != nil {
+	req, err := wire.Decode[request](job.Data)
+	if err != nil {
 		return nil, fmt.Errorf("decode a job: %w", err)
 	}
+	req.part = job.Part
 	result, err := w.run(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	return encode(result)
+	return wire.Encode(result)
 }
 
 func (w *Worker) run(ctx context.Context, req request) (reply, error) {
@@ -112,12 +112,6 @@ func (w *Worker) part(n int) *part {
 	return w.parts[n]
 }
 
-func encode[T Problem | request | reply](value T) ([]byte, error) {
-	var b bytes.Buffer
-	err := gob.NewEncoder(&b).Encode(&value)
-	return b.Bytes(), err
-}
-
 // do runs jobs through the executor, or on goroutines. A lone job gains nothing from being sent.
 func (r *run) do(ctx context.Context, jobs []request) ([]reply, error) {
 	if r.Executor != nil && len(jobs) > 1 {
@@ -134,7 +128,7 @@ func (r *run) do(ctx context.Context, jobs []request) ([]reply, error) {
 func (r *run) send(ctx context.Context, jobs []request) ([]reply, error) {
 	var err error
 	if r.shared.ID == "" {
-		if r.shared.Data, err = encode(r.m.Problem); err != nil {
+		if r.shared.Data, err = wire.Encode(r.m.Problem); err != nil {
 			return nil, err
 		}
 		r.shared.ID = fmt.Sprintf("%.16x", sha256.Sum256(r.shared.Data))
@@ -142,7 +136,7 @@ func (r *run) send(ctx context.Context, jobs []request) ([]reply, error) {
 	encoded := make([]Job, len(jobs))
 	for i, job := range jobs {
 		encoded[i].Part = job.part
-		if encoded[i].Data, err = encode(job); err != nil {
+		if encoded[i].Data, err = wire.Encode(job); err != nil {
 			return nil, err
 		}
 	}
@@ -152,7 +146,7 @@ func (r *run) send(ctx context.Context, jobs []request) ([]reply, error) {
 	}
 	replies := make([]reply, len(jobs))
 	for i, data := range results {
-		if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&replies[i]); err != nil {
+		if replies[i], err = wire.Decode[reply](data); err != nil {
 			return nil, fmt.Errorf("decode a job's result: %w", err)
 		}
 	}

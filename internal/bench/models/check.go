@@ -14,6 +14,8 @@ import (
 
 // This file reads models and checks answers with none of twdb's code.
 
+const maxLine = 1 << 26
+
 // model has features whose values are numbered from 0, and combinations that no row may hold.
 type model struct {
 	sizes     []int
@@ -97,7 +99,7 @@ func (m *model) readAnswer(path string, casa bool) ([][]int32, error) {
 	defer file.Close()
 	columns := make([][]int32, len(m.sizes))
 	lines := bufio.NewScanner(file)
-	if lines.Buffer(nil, 1<<26); !casa {
+	if lines.Buffer(nil, maxLine); !casa {
 		lines.Scan()
 	}
 	for lines.Scan() {

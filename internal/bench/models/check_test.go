@@ -17,4 +17,7 @@ func TestCheckRefusesWrongAnswers(t *testing.T) {
 	if constrained.check(complete, target{strength: 2, valid: 12}) == nil {
 		t.Error("an answer with a forbidden row passed")
 	}
+	if constrained.check([][]int32{{0, 0, 1}, {0, 1, 0}, {0, 1, 1}}, target{strength: 2, valid: 12}) == nil {
+		t.Error("valid rows that miss valid pairs passed")
+	}
 }

@@ -1,20 +1,18 @@
 //go:build unix
 
-// Command models measures twdb generate on covering-array models, beside PICT and FastCA where
-// they are on PATH, checks every answer, and prints a Markdown table.
+// Command models measures twdb generate on covering-array models, checks every answer, and prints
+// Markdown tables. Its arguments name the tables, and with none it prints them all:
 //
-//	go run ./internal/bench/models -effort fast,normal -match constrained/
-//	go run ./internal/bench/models -effort fast 10^2,4,3^2,2^7:9
-//
-// An argument names the sizes of an unconstrained model and a strength. With none, it runs the
-// lines of the targets file.
+//	lines       each line of the targets file beside the peers, and the goals that it meets
+//	strategies  the strategies on the constrained models
+//	tcas        TCAS at every strength, beside GTWay's published sizes
+//	wide        10,000 × 88 × 934 values pairwise
 package main
 
 import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,99 +20,97 @@ import (
 	"time"
 )
 
-type options struct {
-	twdb, targets, match       string
-	efforts, strategies, peers string
-	peerLimit                  time.Duration
+// bench is the flags, and a folder for models and answers.
+type bench struct {
+	twdb, targetsFile, peers string
+	match                    *regexp.Regexp
+	best                     bool
+	peerLimit                time.Duration
+
+	dir   string
+	files int
 }
 
+// A table runs its processes, and returns a function that checks their answers and prints them.
+type table func(*bench) (show func() error, err error)
+
+var tables = map[string]table{"lines": (*bench).lines, "strategies": (*bench).strategies, "tcas": (*bench).tcas, "wide": (*bench).wide}
+
 func main() {
-	var o options
-	flag.StringVar(&o.twdb, "twdb", "bin/twdb", "the binary to measure")
-	flag.StringVar(&o.targets, "targets", "../shared/models/targets.tsv", "the list of models and strengths")
-	flag.StringVar(&o.match, "match", "", "a regular expression that `model:strength` must match")
-	flag.StringVar(&o.efforts, "effort", "fast,normal", "the efforts to run")
-	flag.StringVar(&o.strategies, "strategy", "auto", "the strategies to run")
-	flag.StringVar(&o.peers, "peers", "pict,FastCA", "the peers to run, if they are on PATH")
-	flag.DurationVar(&o.peerLimit, "peer-limit", 10*time.Second, "how long a peer may take")
+	b := bench{match: regexp.MustCompile("")}
+	flag.StringVar(&b.twdb, "twdb", "bin/twdb", "the binary to measure")
+	flag.StringVar(&b.targetsFile, "targets", "../shared/models/targets.tsv", "the list of models and strengths")
+	flag.TextVar(b.match, "match", regexp.MustCompile(""), "a regular expression that `model:strength` must match")
+	flag.StringVar(&b.peers, "peers", "pict,FastCA", "the peers to run, if they are on PATH")
+	flag.DurationVar(&b.peerLimit, "peer-limit", 10*time.Second, "how long a peer may take")
+	flag.BoolVar(&b.best, "best", true, "run the best effort where normal is above the best known size")
 	flag.Parse()
-	if err := o.run(flag.Args()); err != nil {
+	if err := b.run(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "models:", err)
 		os.Exit(1)
 	}
 }
 
-func (o options) run(shapes []string) error {
-	dir, err := os.MkdirTemp("", "twdb-bench")
-	if err != nil {
+func (b *bench) run(names []string) (err error) {
+	if len(names) == 0 {
+		names = []string{"lines", "strategies", "tcas", "wide"}
+	}
+	if i := slices.IndexFunc(names, func(name string) bool { return tables[name] == nil }); i >= 0 {
+		return fmt.Errorf("there is no table %q", names[i])
+	}
+	if b.dir, err = os.MkdirTemp("", "twdb-bench"); err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	targets, err := o.choose(shapes, dir)
-	if err != nil {
-		return err
-	}
+	defer os.RemoveAll(b.dir)
 	// Every process runs before any answer is checked. A child's peak memory starts from its
 	// parent's, which checking would raise.
-	tools := o.tools()
-	outcomes := make([][]outcome, len(targets))
-	for i, t := range targets {
-		fmt.Fprintf(os.Stderr, "%s:%d\n", t.name, t.strength)
-		for j, tool := range tools {
-			out, err := tool.run(t, filepath.Join(dir, fmt.Sprint(i, "-", j)))
-			if err != nil {
-				return fmt.Errorf("%s on %s: %w", tool.name, t.name, err)
-			}
-			outcomes[i] = append(outcomes[i], out)
+	shows := make([]func() error, len(names))
+	for i, name := range names {
+		if shows[i], err = tables[name](b); err != nil {
+			return err
 		}
 	}
-	header := []string{"model", "t", "best known"}
-	for _, tool := range tools {
-		header = append(header, tool.name)
-	}
-	printRow(header)
-	printRow(slices.Repeat([]string{"---"}, len(header)))
-	for i, t := range targets {
-		cells := []string{t.name, fmt.Sprint(t.strength), t.bestKnown}
-		for j, out := range outcomes[i] {
-			cell, err := out.describe(t)
-			if err != nil {
-				return fmt.Errorf("%s on %s at strength %d: %w", tools[j].name, t.name, t.strength, err)
-			}
-			cells = append(cells, cell)
+	for _, show := range shows {
+		if err := show(); err != nil {
+			return err
 		}
-		printRow(cells)
 	}
 	return nil
 }
 
-func printRow(cells []string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
-
-func (o options) choose(shapes []string, dir string) ([]target, error) {
-	if len(shapes) > 0 {
-		return shapeTargets(shapes, dir)
-	}
-	match, err := regexp.Compile(o.match)
-	if err != nil {
-		return nil, err
-	}
-	targets, err := readTargets(o.targets)
-	return slices.DeleteFunc(targets, func(t target) bool { return !match.MatchString(fmt.Sprint(t.name, ":", t.strength)) }), err
+// newPath returns an unused path in the folder.
+func (b *bench) newPath() string {
+	b.files++
+	return filepath.Join(b.dir, fmt.Sprint(b.files))
 }
 
-func (o options) tools() []tool {
-	var tools []tool
-	for _, peer := range []tool{{"pict", o.pict}, {"FastCA", o.fastCA}} {
-		if _, err := exec.LookPath(peer.name); err == nil && slices.Contains(strings.Split(o.peers, ","), peer.name) {
-			tools = append(tools, peer)
-		}
-	}
-	for strategy := range strings.SplitSeq(o.strategies, ",") {
-		for effort := range strings.SplitSeq(o.efforts, ",") {
-			tools = append(tools, tool{strings.TrimPrefix(strategy+" "+effort, "auto "), func(t target, out string) (outcome, error) {
-				return o.generate(t, out, "--strategy", strategy, "--effort", effort)
-			}})
-		}
-	}
-	return tools
+// row is a line of a table: some text, and then outcomes for one target.
+type row struct {
+	target
+	text     []string
+	outcomes []outcome
 }
+
+// printTable checks each answer, and fails at the first that is wrong.
+func printTable(header []string, rows []row, describe func(outcome) string) error {
+	printHeader(header...)
+	for _, r := range rows {
+		cells := slices.Clone(r.text)
+		for _, o := range r.outcomes {
+			if err := o.check(r.target); err != nil {
+				return fmt.Errorf("%s on %s: %w", header[len(cells)], r.target, err)
+			}
+			cells = append(cells, describe(o))
+		}
+		printCells(cells...)
+	}
+	return nil
+}
+
+func printHeader(cells ...string) {
+	fmt.Println()
+	printCells(cells...)
+	printCells(slices.Repeat([]string{"---"}, len(cells))...)
+}
+
+func printCells(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }

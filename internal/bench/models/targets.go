@@ -8,23 +8,32 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 )
 
-// target is a model at a strength.
+// target is a model at a strength. A figure that the targets file lacks is 0.
 type target struct {
 	name, path string
 	strength   int
 	// valid is the number of valid tuples on which the peers agree.
-	valid     int64
-	bestKnown string
-	// raced is set where the targets file has a result for FastCA.
-	raced bool
+	valid                     int64
+	bestKnown                 int
+	pict, ipog, fastCA, sammy result
 }
 
-func readTargets(path string) ([]target, error) {
-	file, err := os.Open(path)
+// result is the size of an answer, and the time that it took.
+type result struct {
+	rows    int
+	seconds float64
+}
+
+func (t target) String() string { return fmt.Sprint(t.name, ":", t.strength) }
+
+func (t target) dimacs() bool { return filepath.Ext(t.path) == ".cnf" }
+
+// targets returns the lines of the targets file that match.
+func (b *bench) targets() ([]target, error) {
+	file, err := os.Open(b.targetsFile)
 	if err != nil {
 		return nil, err
 	}
@@ -37,49 +46,33 @@ func readTargets(path string) ([]target, error) {
 	}
 	var targets []target
 	for _, line := range lines[1:] {
-		field := func(name string) string { return line[slices.Index(lines[0], name)] }
-		model := field("model")
-		t := target{
-			name: strings.TrimSuffix(model, filepath.Ext(model)), path: filepath.Join(filepath.Dir(path), model),
-			bestKnown: field("best_known"), raced: field("fastca_rows") != "-",
+		t := target{name: strings.TrimSuffix(line[0], filepath.Ext(line[0])), path: filepath.Join(filepath.Dir(b.targetsFile), line[0])}
+		figures := map[string]any{"t": &t.strength, "valid_tuples": &t.valid, "best_known": &t.bestKnown}
+		for peer, r := range map[string]*result{"pict": &t.pict, "ipog": &t.ipog, "fastca": &t.fastCA, "sammy": &t.sammy} {
+			figures[peer+"_rows"], figures[peer+"_s"] = &r.rows, &r.seconds
 		}
-		if _, err := fmt.Sscan(field("t")+" "+field("valid_tuples"), &t.strength, &t.valid); err != nil {
-			return nil, fmt.Errorf("%s: %s: %w", path, model, err)
+		for i, text := range line {
+			if figure := figures[lines[0][i]]; figure != nil && text != "-" && !strings.HasPrefix(text, ">") {
+				if _, err := fmt.Sscan(text, figure); err != nil {
+					return nil, fmt.Errorf("%s: %s of %s: %w", b.targetsFile, lines[0][i], t.name, err)
+				}
+			}
 		}
 		targets = append(targets, t)
 	}
-	return targets, nil
+	return slices.DeleteFunc(targets, func(t target) bool { return !b.match.MatchString(t.String()) }), nil
 }
 
-// shapeTargets writes a PICT model for each argument such as 10^2,4:3.
-func shapeTargets(shapes []string, dir string) ([]target, error) {
-	var targets []target
-	for i, shape := range shapes {
-		sizes, strength, _ := strings.Cut(shape, ":")
-		t := target{name: sizes, path: filepath.Join(dir, fmt.Sprint(i, ".pict")), bestKnown: "-", raced: true}
-		var err error
-		if t.strength, err = strconv.Atoi(strength); err != nil {
-			return nil, fmt.Errorf("%s has no strength: %w", shape, err)
+// unconstrained writes a PICT model with features of these sizes.
+func (b *bench) unconstrained(name string, strength int, sizes ...int) (target, error) {
+	var text []byte
+	for f, size := range sizes {
+		text = fmt.Appendf(text, "p%d: 0", f)
+		for v := 1; v < size; v++ {
+			text = fmt.Append(text, ", ", v)
 		}
-		var text []byte
-		features := 0
-		for group := range strings.SplitSeq(sizes, ",") {
-			var size, count int
-			if _, err := fmt.Sscanf(group+"^1", "%d^%d", &size, &count); err != nil {
-				return nil, fmt.Errorf("%s: %w", shape, err)
-			}
-			for range count {
-				text = fmt.Appendf(text, "p%d: 0", features)
-				for v := 1; v < size; v++ {
-					text = fmt.Append(text, ", ", v)
-				}
-				text, features = append(text, '\n'), features+1
-			}
-		}
-		if err := os.WriteFile(t.path, text, 0o600); err != nil {
-			return nil, err
-		}
-		targets = append(targets, t)
+		text = append(text, '\n')
 	}
-	return targets, nil
+	t := target{name: name, path: b.newPath() + ".pict", strength: strength}
+	return t, os.WriteFile(t.path, text, 0o600)
 }

@@ -3,9 +3,12 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,44 +18,53 @@ import (
 	"time"
 )
 
-// tool is a generator. It may write files whose names start with out.
-type tool struct {
-	name string
-	run  func(t target, out string) (outcome, error)
-}
-
-// outcome is a run of a tool. One with no answer has only a note.
+// outcome is a run of a tool. It is zero where the tool gave no answer.
 type outcome struct {
+	result
+	// answer is the path of the rows, or empty for a result that was recorded elsewhere.
 	answer    string
 	casa      bool
-	wall, cpu time.Duration
+	cpu       time.Duration
 	megabytes int64
-	note      string
 }
 
-// describe checks the answer, and gives its rows, wall and CPU seconds, and peak memory.
-func (o outcome) describe(t target) (string, error) {
+// briefly gives the rows and the wall seconds.
+func (o outcome) briefly() string {
+	if o.rows == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("**%d** %.3f s", o.rows, o.seconds)
+}
+
+// String adds CPU seconds and peak memory, where they were measured.
+func (o outcome) String() string {
+	if o.megabytes == 0 {
+		return o.briefly()
+	}
+	return fmt.Sprintf("%s, %.2f CPU, %d MB", o.briefly(), o.cpu.Seconds(), o.megabytes)
+}
+
+func (o outcome) check(t target) error {
 	if o.answer == "" {
-		return o.note, nil
+		return nil
 	}
 	m, err := readModel(t.path)
 	if err != nil {
-		return "", err
+		return err
 	}
 	columns, err := m.readAnswer(o.answer, o.casa)
 	if err != nil {
-		return "", err
+		return err
 	}
-	text := fmt.Sprintf("**%d** %.3f s, %.2f CPU, %d MB", len(columns[0]), o.wall.Seconds(), o.cpu.Seconds(), o.megabytes)
-	if o.note != "" {
-		text = fmt.Sprintf("**%d** %s", len(columns[0]), o.note)
+	if len(columns[0]) != o.rows {
+		return fmt.Errorf("the answer has %d rows, not %d", len(columns[0]), o.rows)
 	}
-	return text, m.check(columns, t)
+	return m.check(columns, t)
 }
 
-// measure runs a whole process, with its standard output in a file.
-func measure(cmd *exec.Cmd, out string) (outcome, error) {
-	file, err := os.Create(out)
+// measure runs a whole process, which prints a header and then its rows.
+func (b *bench) measure(cmd *exec.Cmd) (outcome, error) {
+	file, err := os.Create(b.newPath())
 	if err != nil {
 		return outcome{}, err
 	}
@@ -61,69 +73,65 @@ func measure(cmd *exec.Cmd, out string) (outcome, error) {
 	cmd.Stdout, cmd.Stderr = file, &stderr
 	began := time.Now()
 	if err := cmd.Run(); err != nil {
-		return outcome{}, fmt.Errorf("%w: %s", err, &stderr)
+		return outcome{}, fmt.Errorf("%s: %w: %s", cmd, err, &stderr)
 	}
-	state := cmd.ProcessState
+	seconds, state := time.Since(began).Seconds(), cmd.ProcessState
 	peak := state.SysUsage().(*syscall.Rusage).Maxrss >> 10
 	if runtime.GOOS == "darwin" { // which counts bytes, not kilobytes
 		peak >>= 10
 	}
-	return outcome{answer: out, wall: time.Since(began), cpu: state.UserTime() + state.SystemTime(), megabytes: peak}, nil
-}
-
-func (o options) generate(t target, out string, flags ...string) (outcome, error) {
-	return measure(exec.Command(o.twdb, append([]string{"generate", "--features", t.path, "-t", fmt.Sprint(t.strength)}, flags...)...), out)
-}
-
-func (o options) pict(t target, out string) (outcome, error) {
-	if filepath.Ext(t.path) != ".pict" {
-		return outcome{note: "-"}, nil
+	lines := bufio.NewScanner(io.NewSectionReader(file, 0, math.MaxInt64))
+	lines.Buffer(nil, maxLine)
+	o := outcome{result: result{-1, seconds}, answer: file.Name(), cpu: state.UserTime() + state.SystemTime(), megabytes: peak}
+	for lines.Scan() {
+		o.rows++
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), o.peerLimit)
+	fmt.Fprintln(os.Stderr, cmd, o)
+	return o, lines.Err()
+}
+
+func (b *bench) generate(t target, flags ...string) (outcome, error) {
+	return b.measure(exec.Command(b.twdb, append([]string{"generate", "--features", t.path, "-t", fmt.Sprint(t.strength)}, flags...)...))
+}
+
+func (b *bench) pict(t target) (outcome, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), b.peerLimit)
 	defer cancel()
-	result, err := measure(exec.CommandContext(ctx, "pict", t.path, fmt.Sprint("/o:", t.strength)), out)
+	o, err := b.measure(exec.CommandContext(ctx, "pict", t.path, fmt.Sprint("/o:", t.strength)))
 	if ctx.Err() != nil {
-		return outcome{note: fmt.Sprint("over ", o.peerLimit)}, nil
+		return outcome{}, nil
 	}
-	return result, err
+	return o, err
 }
 
-// fastCA shrinks an answer of the column strategy, since it builds none of its own. The note has
-// when it reached its last size, and how long a whole twdb process needs to do as well.
-func (o options) fastCA(t target, dir string) (outcome, error) {
-	if !t.raced {
-		return outcome{note: "-"}, nil
-	}
-	if err := o.prepareFastCA(t, dir); err != nil {
+// fastCA shrinks an answer of the column strategy, since it builds none of its own. Its time is
+// when it reached its last size.
+func (b *bench) fastCA(t target) (outcome, error) {
+	dir := b.newPath()
+	if err := b.prepareFastCA(t, dir); err != nil {
 		return outcome{}, err
 	}
 	// It checks its own answer at the end, which is slow and not needed.
-	ctx, cancel := context.WithTimeout(context.Background(), o.peerLimit+2*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), b.peerLimit+2*time.Second)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "FastCA", "model", "constraints", fmt.Sprint(int(o.peerLimit.Seconds())), "1", "start")
+	cmd := exec.CommandContext(ctx, "FastCA", "model", "constraints", fmt.Sprint(int(b.peerLimit.Seconds())), "1", "start")
 	cmd.Dir = dir
 	log, err := cmd.Output()
 	if err != nil && ctx.Err() == nil {
 		return outcome{}, err
 	}
-	var reached float64
-	var rows int
+	var o outcome
 	for line := range strings.Lines(string(log)) {
-		var seconds float64
-		var size int
-		if _, err := fmt.Sscan(line, &seconds, &size); err == nil {
-			reached, rows = seconds, size
+		var r result
+		if _, err := fmt.Sscan(line, &r.seconds, &r.rows); err == nil {
+			o = outcome{result: r, answer: filepath.Join(dir, "___FastCA_temp_CA_file"), casa: true}
 		}
 	}
-	if rows == 0 {
-		return outcome{note: fmt.Sprint("over ", o.peerLimit)}, nil
-	}
-	passed, err := o.timeToReach(t, rows, filepath.Join(dir, "race"))
-	return outcome{answer: filepath.Join(dir, "___FastCA_temp_CA_file"), casa: true, note: fmt.Sprintf("at %.3f s; twdb %s", reached, passed)}, err
+	return o, nil
 }
 
 // prepareFastCA writes the model in CASA's format, and the starting rows.
-func (o options) prepareFastCA(t target, dir string) error {
+func (b *bench) prepareFastCA(t target, dir string) error {
 	m, err := readModel(t.path)
 	if err != nil {
 		return err
@@ -131,7 +139,7 @@ func (o options) prepareFastCA(t target, dir string) error {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
-	start, err := o.generate(t, filepath.Join(dir, "start"), "--strategy", "column", "--effort", "fast")
+	start, err := b.generate(t, "--strategy", "column", "--effort", "fast")
 	if err != nil {
 		return err
 	}
@@ -160,17 +168,12 @@ func (o options) prepareFastCA(t target, dir string) error {
 	return nil
 }
 
-// timeToReach runs twdb with ever more time, until it has no more than so many rows.
-func (o options) timeToReach(t target, rows int, out string) (string, error) {
-	for limit := 4 * time.Millisecond; limit < o.peerLimit; limit += limit / 2 {
-		result, err := o.generate(t, out, "--time", limit.String())
-		if err != nil {
-			return "", err
-		}
-		answer, err := os.ReadFile(out)
-		if err != nil || bytes.Count(answer, []byte("\n"))-1 <= rows {
-			return fmt.Sprintf("at %.3f s", result.wall.Seconds()), err
+// timeToReach runs twdb with ever more time, up to the peers' limit, until it has no more than so many rows.
+func (b *bench) timeToReach(t target, rows int) (outcome, error) {
+	for limit := 4 * time.Millisecond; limit < b.peerLimit; limit += limit / 2 {
+		if o, err := b.generate(t, "--time", limit.String()); err != nil || o.rows <= rows {
+			return outcome{result: o.result, answer: o.answer}, err
 		}
 	}
-	return "never", nil
+	return outcome{}, nil
 }
