@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/sqlgen"
 )
 
@@ -42,7 +43,7 @@ func (tx *Tx) Reset(ctx context.Context, s *schema.Schema, tables []*schema.Tabl
 	if err := confirm(counts); err != nil {
 		return err
 	}
-	if err := tx.deleteRows(ctx, tables, doomed); err != nil {
+	if err := tx.indexed(ctx, tables, counts, func() error { return tx.deleteRows(ctx, tables, doomed) }); err != nil {
 		return err
 	}
 	after, err := tx.bystanders(ctx, s, doomed)
@@ -57,6 +58,52 @@ func (tx *Tx) Reset(ctx context.Context, s *schema.Schema, tables []*schema.Tabl
 		}
 	}
 	return errors.Join(faults...)
+}
+
+// manyProbes is the product of a parent's and a child's rows above which an index is worth making.
+const manyProbes = 1e7
+
+// indexed runs deletions with an index on each large foreign key. Without one, the engine reads the
+// whole child for each parent that goes, on PostgreSQL also where the child's rows went first.
+// MySQL always has one.
+func (tx *Tx) indexed(ctx context.Context, tables []*schema.Table, rows map[string]int64, deletions func() error) error {
+	var drops []string
+	for _, t := range tables {
+		for _, fk := range t.ForeignKeys {
+			if tx.dialect == expr.MySQL || fk.Undeclared || float64(rows[t.FullName()])*float64(rows[fk.Parent.FullName()]) < manyProbes {
+				continue
+			}
+			drop, err := tx.index(ctx, fk, fmt.Sprint("twdb_reset_", len(drops)))
+			if err != nil {
+				return fmt.Errorf("delete from %s: %w", t.FullName(), err)
+			}
+			drops = append(drops, drop...)
+		}
+	}
+	err := deletions()
+	for _, drop := range drops {
+		if err == nil {
+			err = tx.write(ctx, drop)
+		}
+	}
+	return err
+}
+
+// index makes an index on a foreign key if the user may, and returns the statements that undo that.
+func (tx *Tx) index(ctx context.Context, fk *schema.ForeignKey, name string) (undo []string, err error) {
+	d, table := tx.dialect, sqlgen.Table(tx.dialect, fk.Child)
+	undo = []string{"DROP INDEX " + sqlgen.Table(d, &schema.Table{Namespace: fk.Child.Namespace, Name: name})}
+	if d == expr.Postgres {
+		// Statistics from before the rows came would have the planner pass the index by.
+		allowed, err := single(ctx, tx, "SELECT set_config('enable_seqscan', 'off', true) FROM pg_class WHERE oid = "+sqlgen.String(d, table)+
+			"::regclass AND pg_has_role(relowner, 'USAGE') AND has_schema_privilege(relnamespace, 'CREATE')")
+		if allowed.IsNull() {
+			return nil, err
+		}
+		// Without ONLY, an index on a partitioned table would adopt its partitions' own, and take them along when dropped.
+		table, undo = "ONLY "+table, append(undo, "SET LOCAL enable_seqscan = DEFAULT")
+	}
+	return undo, tx.write(ctx, fmt.Sprintf("CREATE INDEX %s ON %s (%s)", name, table, sqlgen.Columns(d, fk.Columns)))
 }
 
 func (tx *Tx) deleteRows(ctx context.Context, tables []*schema.Table, doomed map[*schema.Table]bool) error {

@@ -34,7 +34,7 @@ jobs:
       - name: Seed the database
         run: twdb populate --schema db/migrations --features db/features.yaml --db env:TEST_DATABASE_URL
       - name: Require full coverage
-        run: twdb coverage --features db/features.yaml --db env:TEST_DATABASE_URL --min 100 --report coverage.html
+        run: twdb coverage --schema db/migrations --features db/features.yaml --db env:TEST_DATABASE_URL --min 100 --report coverage.html
       # Your tests go here.
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

@@ -1,12 +1,15 @@
 package enginetest
 
 import (
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/twdb/twdb/internal/testdb"
+	"github.com/twdb/twdb/schema/expr"
 )
 
 // The customs example always runs, and Sakila, with its triggers and its cycle, where its schema is at hand.
@@ -48,4 +51,20 @@ func TestScriptsLoadThroughTheStockClientsInEachMode(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestTheGitHubActionsJobsCommands(t *testing.T) {
+	job, err := os.ReadFile("../../examples/github-actions.yml")
+	must(t, err)
+	project, db := t.TempDir(), testdb.New(t, expr.Postgres)
+	must(t, os.MkdirAll(filepath.Join(project, "db", "migrations"), 0o777))
+	must(t, os.WriteFile(filepath.Join(project, "db", "migrations", "001_family.sql"), []byte(family), 0o600))
+	must(t, os.WriteFile(filepath.Join(project, "db", "features.yaml"), []byte("infer: true"), 0o600))
+	for _, command := range regexp.MustCompile(`run: twdb (.*)`).FindAllSubmatch(job, -1) {
+		step := twdb(t, strings.Fields(string(command[1]))...)
+		step.Dir, step.Env = project, append(step.Env, "TEST_DATABASE_URL="+db.URL)
+		step.ends(0, "(100%), verified by SQL")
+	}
+	_, err = os.Stat(filepath.Join(project, "coverage.html"))
+	must(t, err)
 }

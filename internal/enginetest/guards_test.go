@@ -2,6 +2,7 @@ package enginetest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -72,6 +73,35 @@ func TestRemoteDatabaseWithRowsNeedsYes(t *testing.T) {
 			}
 			twdb(t, "coverage", "--db", remote).ends(0)
 			twdb(t, "populate", "--db", remote, "--yes").ends(0, "added")
+		})
+	}
+}
+
+// A large reset makes indexes for its own use, where the user may.
+func TestLargeResetLeavesTheIndexesAsTheyWere(t *testing.T) {
+	for d, indexes := range map[expr.Dialect]string{
+		expr.SQLite:   "SELECT name FROM sqlite_schema WHERE type = 'index' ORDER BY 1",
+		expr.Postgres: "SELECT indexname FROM pg_indexes WHERE schemaname = 'public' ORDER BY 1",
+	} {
+		t.Run(d.String(), func(t *testing.T) {
+			db := withFamily(testdb.New(t, d))
+			db.Exec("CREATE INDEX theirs ON child (parent_id)")
+			addresses := []string{db.URL}
+			if d == expr.Postgres {
+				db.Exec(`GRANT DELETE ON parent, child TO PUBLIC;
+					CREATE TABLE parted (id int PRIMARY KEY, parent_id int REFERENCES parent) PARTITION BY HASH (id);
+					CREATE TABLE part PARTITION OF parted FOR VALUES WITH (MODULUS 1, REMAINDER 0);
+					CREATE INDEX ON part (parent_id); GRANT ALL ON parted TO PUBLIC`)
+				addresses = append(addresses, asUser(t, db, "parent", "child"))
+			}
+			before := db.Rows(indexes)
+			for _, address := range addresses {
+				twdb(t, "populate", "--db", address, "--rows", "4000").ends(0)
+				twdb(t, "populate", "--db", address, "--reset", "--yes").ends(0)
+				if after := db.Rows(indexes); !slices.Equal(before, after) || db.Int("SELECT count(*) FROM child") > 100 {
+					t.Errorf("the indexes were %q and are %q, or rows remain", before, after)
+				}
+			}
 		})
 	}
 }
