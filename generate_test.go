@@ -120,6 +120,14 @@ func TestExtendFollowsAChangedModel(t *testing.T) {
 	}
 }
 
+func TestExtendReadsWhatASpreadsheetRespelt(t *testing.T) {
+	model := tempFile(t, "m.pict", "A: on, off, auto\nB: 007, 1.50, x\nC: ab, AB, c\n")
+	_, rows, summary := generated(t, twdb.Options{Features: model, Extend: tempFile(t, "old.csv", "A,B,C\nOFF,7,C\nAuto,1.5,Ab\n")})
+	if got := fmt.Sprint(rows[0], rows[1][:2]); got != "[off 007 c] [auto 1.50]" || len(summary.Notes) != 1 || !strings.HasSuffix(summary.Notes[0], "anew: C=Ab (line 3)") {
+		t.Errorf("the first rows are %s, with notes %q", got, summary.Notes)
+	}
+}
+
 func TestInterruptionKeepsTheBestAnswer(t *testing.T) {
 	var model, out strings.Builder
 	for i := range 30 {

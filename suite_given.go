@@ -136,7 +136,25 @@ func (s *Suite) readCell(row *givenRow, f int, cell tabular.Cell) bool {
 		row.configuration[f] = int32(value)
 		return true
 	}
-	return false
+	row.configuration[f] = respelt(feature, strings.TrimSpace(cell.Text))
+	return row.configuration[f] != sat.Any
+}
+
+// respelt returns the one literal that differs from a text only as a spreadsheet might change it:
+// in letter case, or in how a number is written. It is Any if there is none, or more than one.
+func respelt(feature *featuremodel.Feature, text string) int32 {
+	number, numeric := expr.ParseNumber(text)
+	found := int32(sat.Any)
+	for i, v := range feature.Values {
+		own, ok := expr.ParseNumber(v.Label)
+		if v.Exact && (strings.EqualFold(v.Label, text) || numeric && ok && expr.Compare(own, number) == 0) {
+			if found != sat.Any {
+				return sat.Any
+			}
+			found = int32(i)
+		}
+	}
+	return found
 }
 
 // possible reports whether some configuration, with literals, holds all that is given of row n.
