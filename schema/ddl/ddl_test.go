@@ -92,6 +92,21 @@ func TestComputedDDLNeedsTheEngine(t *testing.T) {
 	}
 }
 
+func TestWhatOnlyRunsInsideOtherStatementsNeedsTheEngine(t *testing.T) {
+	for text, d := range map[string]expr.Dialect{
+		"INSERT INTO t VALUES (1) RETURNING a":                                                    expr.MySQL,
+		"CREATE PROCEDURE p() BEGIN ALTER TABLE t ADD b int; CALL p(); CALL p(); END; CALL p()":   expr.MySQL,
+		"SET @s = 'EXECUTE s'; PREPARE s FROM @s; EXECUTE s":                                      expr.MySQL,
+		"CREATE PROCEDURE p() AS 'BEGIN CREATE ROLE r; END' LANGUAGE plpgsql; CALL p()":           expr.Postgres,
+		"DO $$ BEGIN IF random() > 2 THEN ALTER TABLE t ADD newer int WITH MAGIC; END IF; END $$": expr.Postgres,
+	} {
+		s, err := Read("s.sql", "CREATE TABLE t (a int);"+text, d)
+		if !errors.Is(err, schema.ErrNeedsEngine) || !strings.HasSuffix(text, s.Statements[len(s.Statements)-1].SQL) {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
+
 func TestStatementsStayInsideTheTarget(t *testing.T) {
 	for _, c := range []struct {
 		d       expr.Dialect
@@ -170,8 +185,9 @@ func TestSeeds(t *testing.T) {
 		t.Errorf("SQLite uses a rowid again, but the seeds are %s", got)
 	}
 	s := mustRead(t, expr.Postgres, `CREATE TABLE a (n int); CREATE TABLE b (n int); CREATE TABLE c (n int);
-		INSERT INTO b SELECT DISTINCT n FROM a; INSERT INTO c SELECT generate_series(1, 3)`)
-	if s.Table("b").SeedsIncomplete || !s.Table("c").SeedsIncomplete {
+		INSERT INTO b SELECT DISTINCT n FROM a; INSERT INTO c SELECT generate_series(1, 3);
+		INSERT INTO a SELECT n FROM (SELECT 1 AS n UNION SELECT 2) v WHERE NOT EXISTS (SELECT 1 FROM a)`)
+	if s.Table("b").SeedsIncomplete || !s.Table("c").SeedsIncomplete || !s.Table("a").SeedsIncomplete {
 		t.Error("a query adds no rows only where the tables that it reads are empty")
 	}
 }
@@ -200,6 +216,14 @@ func TestOddBytesBetweenTokens(t *testing.T) {
 		if c == nil || c.Type.Family != expr.TextType || c.Default.Value.S != "x\u00a0y" {
 			t.Errorf("%s: the column is %+v", d, c)
 		}
+	}
+}
+
+func TestWordsThatOnlyMySQL8Reserves(t *testing.T) {
+	table := mustRead(t, expr.MySQL, `CREATE TABLE groups (id int PRIMARY KEY, rank int CHECK (rank > 0), system int REFERENCES groups (id));
+		INSERT INTO groups (id, rank) VALUES (1, 2); UPDATE groups SET rank = rank + 1`).Table("groups")
+	if got := fmt.Sprint(table.Seeds); got != "[[1 3 NULL]]" {
+		t.Errorf("the seeds are %s", got)
 	}
 }
 

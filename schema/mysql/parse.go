@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -33,12 +34,21 @@ func (r *reader) parse(prefix string, tokens script.Tokens) ast.StmtNode {
 	}
 	left = left[:max(0, strings.LastIndexByte(left, '"'))]
 	offset := tokens[0].Offset + max(0, strings.LastIndex(text, left)-len(prefix))
-	if i := slices.IndexFunc(tokens, func(t script.Token) bool { return t.End() > offset }); i >= 0 {
-		r.NotUnderstood(tokens[i].Offset, "syntax error near %.60q", tokens[i].Text)
-	} else {
+	i := slices.IndexFunc(tokens, func(t script.Token) bool { return t.End() > offset })
+	switch {
+	case i < 0:
 		r.NotUnderstood(tokens[len(tokens)-1].End(), "syntax error: more was expected here")
+	case r.Current.Tokens[0].Is(rowVerbs...): // the servers take more forms of these than the parser does
+		r.NeedsEngine(tokens[i].Offset, fmt.Sprintf("this has a syntax error or a rare form near %.60q", tokens[i].Text))
+	default:
+		r.NotUnderstood(tokens[i].Offset, "syntax error near %.60q", tokens[i].Text)
 	}
 	return nil
+}
+
+// newlyReserved are words that the parser reserves, as MySQL 8 does, and that MariaDB and older schemas use as names.
+var newlyReserved = []string{
+	"cube", "empty", "function", "grouping", "groups", "lag", "lateral", "lead", "manual", "parallel", "rank", "system", "window",
 }
 
 // render spaces the tokens as they were, and swaps what the parser lacks for what means the same.
@@ -57,6 +67,8 @@ func (r *reader) render(tokens script.Tokens) string {
 			text = "" // a character set's introducer
 		case t.Kind == script.Quoted && text[0] == '"' && r.ansiQuotes:
 			text = backquote(t.Value())
+		case t.Is(newlyReserved...) && (!tokens.At(i+1).Is("(") || before.Is("into", "references")):
+			text = backquote(text)
 		case before.Is("collate"):
 			text = knownCollation(t.Value())
 		case before.Is("charset", "using") || before.Is("set") && tokens.At(i-2).Is("character"):

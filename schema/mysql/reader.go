@@ -2,7 +2,6 @@
 package mysql
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/sqlc-dev/marino/parser"
@@ -17,7 +16,7 @@ import (
 // creates something stands for the target; statements about any other are left out.
 func Read(s schema.Script) (*schema.Schema, error) {
 	r := &reader{parser: parser.New(), own: s.Namespace, defaults: map[*build.Table]*encoding{}, variables: map[string]script.Tokens{}}
-	r.Builder = build.New(build.Dialect{Dialect: expr.MySQL, Statement: r.statement, Resolve: r.resolve})
+	r.Builder = build.New(build.Dialect{Dialect: expr.MySQL, Statement: r.statement, Resolve: r.resolve, Step: r.step})
 	return r.Read(s)
 }
 
@@ -28,6 +27,7 @@ type reader struct {
 	current    string // the database of the last USE
 	ansiQuotes bool
 	dangles    bool // the current statement leaves a foreign key without its parent table, for now
+	executing  bool // the current statement is a prepared one
 	defaults   map[*build.Table]*encoding
 	variables  map[string]script.Tokens // what was assigned to each user variable and prepared statement
 }
@@ -82,6 +82,9 @@ func (r *reader) apply(head script.Head) bool {
 	case head.Verb == "set":
 		return r.set(head.Rest)
 	case head.Verb == "select" || head.Verb == "do":
+		if into := tokens.Find("into", "@"); into > 0 {
+			r.variables["@"+strings.ToLower(tokens.At(into+2).Value())] = tokens
+		}
 		return r.Run(tokens) || tokens.HasAny("@")
 	case head.Verb == "call" || head.Verb == "with":
 		r.Run(tokens)
@@ -97,7 +100,7 @@ func (r *reader) apply(head script.Head) bool {
 		r.truncate(head.Rest.Skip("table"))
 	case head.Object != "":
 		return r.define(head)
-	case slices.Contains([]string{"insert", "replace", "update", "delete"}, head.Verb):
+	case tokens[0].Is(rowVerbs...):
 		r.changeRows(tokens)
 	default:
 		r.Unknown()
@@ -126,7 +129,7 @@ func (r *reader) define(head script.Head) bool {
 	case "drop trigger":
 		r.DropTrigger(name.Name)
 	case "create function", "create procedure":
-		r.Define(name, rest)
+		r.Define(name, r.BodyOf(routineBody(rest)))
 	case "create view", "create sequence":
 		r.SetOther(name, true)
 	}
@@ -165,43 +168,4 @@ func (r *reader) set(tokens script.Tokens) bool {
 		}
 	}
 	return true
-}
-
-func (r *reader) prepare(tokens script.Tokens) {
-	r.variables[strings.ToLower(tokens.At(0).Value())] = r.valueOf(tokens.From(2))
-}
-
-func (r *reader) valueOf(tokens script.Tokens) script.Tokens {
-	if tokens.At(0).Is("@") {
-		return r.variables["@"+strings.ToLower(tokens.At(1).Value())]
-	}
-	return tokens
-}
-
-// execute reads the idiom by which migrations make DDL conditional: a variable is set to one of
-// several strings, and then prepared. Each that is a statement is applied if it can be.
-func (r *reader) execute(tokens script.Tokens) {
-	source := r.variables[strings.ToLower(tokens.At(0).Value())]
-	if tokens.Starts("immediate") {
-		source = r.valueOf(tokens[1:])
-	}
-	if len(source) == 0 || source.HasAny("concat", "concat_ws", "group_concat", "replace") {
-		r.NeedsEngine(0, "this runs a statement that it computes")
-		return
-	}
-	outer := r.Current
-	for _, t := range source {
-		text := strings.TrimRight(t.Value(), "; \n")
-		inner := &script.Statement{Text: text, Pos: outer.Pos, Tokens: script.Lex(text, expr.MySQL)}
-		switch head := inner.Tokens.Head(); {
-		case len(inner.Tokens) < 3:
-		case r.outside(inner.Tokens, head) || len(r.retarget(inner.Tokens, head)) > 0:
-			r.NotUnderstood(0, "this prepared statement may reach outside the target")
-		case head.Object != "" || slices.Contains([]string{"insert", "replace", "update", "delete", "rename"}, head.Verb):
-			r.Current, r.Tentative = inner, true
-			r.apply(head)
-			r.Note(head)
-			r.Current, r.Tentative = outer, false
-		}
-	}
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/twdb/twdb/schema/internal/script"
 )
 
+var rowVerbs = []string{"insert", "replace", "update", "delete"}
+
 func (r *reader) changeRows(tokens script.Tokens) {
 	switch n := r.parse("", tokens).(type) {
 	case *ast.InsertStmt:

@@ -290,7 +290,7 @@ func (r *reader) call(n *ast.FuncCall) *expr.Expr {
 	}
 	call := expr.Func(last(parts), args...)
 	if !expr.Func(call.Name, slices.Repeat([]*expr.Expr{build.Null()}, len(args))...).Evaluable(expr.Postgres) || r.Routine(r.qualify(parts)) != nil && len(parts) > 1 {
-		name := r.routineName(parts) // it may be the user's; see expand
+		name := r.seek(parts, r.isRoutine) // it may be the user's; see expand
 		call.Ref = expr.Ref{Table: name.Namespace, Name: name.Name}
 	}
 	return call

@@ -21,9 +21,9 @@ type function struct {
 	strict     bool
 }
 
-func (r *reader) routineName(parts []string) build.Name {
-	return r.search(parts, func(n build.Name) bool { return r.Routine(n) != nil })
-}
+func (r *reader) isRoutine(n build.Name) bool { return r.Routine(n) != nil }
+
+func (r *reader) routineName(parts []string) build.Name { return r.search(parts, r.isRoutine) }
 
 // routine applies a statement about a function or procedure. It goes by tokens, since it needs
 // little of one, and the parser refuses some signatures that the server writes.
@@ -64,13 +64,12 @@ func (r *reader) createFunction(head script.Head) {
 	options := rest.From(rest.After(0))
 	f.strict = options.Find("strict") >= 0 || options.Find("returns", "null") >= 0
 
-	text, body := r.Current.Text, options.From(max(options.Find("begin", "atomic"), options.Find("return"), 0))
+	body := r.BodyOf(options.From(max(options.Find("begin", "atomic"), options.Find("return"), 0)))
 	if quoted := options.At(options.Find("as") + 1); quoted.Kind == script.String {
-		text = quoted.Value()
-		body = script.Lex(text, expr.Postgres)
+		body = r.body(quoted)
 	}
 	if returns := options.Skip("returns"); !returns.At(0).Is("trigger", "void", "setof", "table", "record") {
-		f.result = r.soleExpression(text, body)
+		f.result = r.soleExpression(body.Text)
 		if to := sized(resultTypes[identifier(returns.At(0))], nil); to != nil && f.result != nil {
 			f.result = cast(f.result, to)
 		}
@@ -88,7 +87,8 @@ var resultTypes = map[string]string{
 }
 
 // soleExpression returns what a body computes, if it is one SELECT or RETURN that reads no table.
-func (r *reader) soleExpression(text string, body script.Tokens) *expr.Expr {
+func (r *reader) soleExpression(text string) *expr.Expr {
+	body := script.Lex(text, expr.Postgres)
 	statements := body.Skip("begin").Skip("atomic").Split(";")
 	if n := len(statements); n == 2 && len(statements[1]) == 1 && statements[1].Starts("end") {
 		statements = statements[:1]

@@ -65,11 +65,14 @@ func (r *reader) relation(v *ast.RangeVar) build.Name {
 	return r.search(relationParts(v), r.isRelation)
 }
 
-// resolve looks a name up among objects of every kind. A body may run under a search path that the
-// file does not show, so a name that is not on the current one is sought in other namespaces.
+// resolve looks a name in a body up among objects of every kind.
 func (r *reader) resolve(tokens script.Tokens) build.Name {
-	exists := func(n build.Name) bool { return r.isRelation(n) || r.Routine(n) != nil || r.types[n] != nil }
-	parts := identifiers(tokens)
+	return r.seek(identifiers(tokens), func(n build.Name) bool { return r.isRelation(n) || r.isRoutine(n) || r.types[n] != nil })
+}
+
+// seek is search for a name in a body. That may run under a search path that the file does not
+// show, so a name that is not on the current one is sought in other namespaces.
+func (r *reader) seek(parts []string, exists func(build.Name) bool) build.Name {
 	n := r.search(parts, exists)
 	if len(parts) != 1 || exists(n) {
 		return n

@@ -24,7 +24,10 @@ func Read(s schema.Script) (*schema.Schema, error) {
 		types: map[build.Name]*userType{}, sequences: map[build.Name]*build.Counter{}, functions: map[build.Name][]*function{},
 		collations: map[string]expr.Collation{}, noInherit: map[*schema.Check]bool{}, owned: map[*build.Counter]build.Name{},
 	}
-	r.Builder = build.New(build.Dialect{Dialect: expr.Postgres, Statement: r.statement, Resolve: r.resolve, Expand: r.expand})
+	r.Builder = build.New(build.Dialect{
+		Dialect: expr.Postgres, Statement: r.statement, Resolve: r.resolve, Expand: r.expand,
+		Step: func() { r.inBlock() }, Has: func(n build.Name) bool { return r.isRelation(n) || r.types[n] != nil },
+	})
 	return r.Read(s)
 }
 
@@ -143,6 +146,8 @@ func portable(tokens script.Tokens, head script.Head) []script.Edit {
 		if head.Verb == "create" && tokens.Find("tablespace") > tokens.Find("(") {
 			cut(2, "tablespace")
 		}
+	case head.Verb == "drop" && head.Object == "policy" && len(head.Rest) > 0 && !tokens.Has("if", "exists"): // it may have been left out
+		edits = append(edits, tokens[1:2].Replace("POLICY IF EXISTS"))
 	case head.Verb == "set":
 		cut(1, "local")
 	case head.Object == "schema" && head.Rest.Starts("authorization"):

@@ -292,7 +292,11 @@ func (r *reader) createIndex(n *ast.IndexStmt) {
 		key.Parts = append(key.Parts, r.keyPart(node.GetIndexElem()))
 	}
 	if n.GetUnique() {
-		r.addKey(t, key, "idx")
+		var included []string
+		for _, node := range n.GetIndexIncludingParams() {
+			included = append(included, node.GetIndexElem().GetName())
+		}
+		r.addKey(t, key, "idx", included...)
 	} else {
 		t.AddIndex(cmp.Or(key.Name, r.indexName(t, key.Parts, "idx")))
 	}

@@ -25,10 +25,10 @@ var bookkeepingNames = []string{
 // vagueNames are those, without a final s, that both tools and applications give to tables.
 var vagueNames = []string{"schema", "schema_version", "schema_info", "migration"}
 
-// mayBeBookkeeping reports whether a table that the schema uses but does not create is likely its migration tool's.
-func mayBeBookkeeping(name string) bool {
-	name = strings.ToLower(name)
-	return slices.Contains(bookkeepingNames, name) || slices.Contains(vagueNames, strings.TrimSuffix(name, "s"))
+// toolsOwn reports whether the name is likely that of a table which the migration tool creates, and the schema does not.
+func (b *Builder) toolsOwn(n Name) bool {
+	name := strings.ToLower(n.Name)
+	return b.Find(n) == nil && !b.IsOther(n) && (slices.Contains(bookkeepingNames, name) || slices.Contains(vagueNames, strings.TrimSuffix(name, "s")))
 }
 
 // isBookkeeping reports whether t is a migration tool's. A name that an application might also

@@ -5,6 +5,7 @@ package build
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -30,6 +31,10 @@ type Dialect struct {
 	Statement func(*script.Statement)
 	// Resolve returns the name that a dotted name in the body of a trigger or routine means.
 	Resolve func(parts script.Tokens) Name
+	// Step, for a dialect with routines, applies the current statement, which is one of a routine's.
+	Step func()
+	// Has, if set, reports whether there is an index, sequence or type of that name.
+	Has func(Name) bool
 	// Expand, if set, rewrites each expression just before it is bound.
 	Expand func(*expr.Expr) *expr.Expr
 }
@@ -63,6 +68,7 @@ type Builder struct {
 	created  map[object]bool
 
 	copied, scanned int // the work spent on seeds
+	followed        int // the bytes of routines whose steps were applied
 	depth, included int // how deep the current file is among those that others include, and the bytes in all of those
 }
 
@@ -128,7 +134,12 @@ func (b *Builder) failAt(at diag.Pos, format string, args ...any) *diag.Error {
 }
 
 // NotUnderstood records that the current statement can affect rows, and that twdb cannot tell how.
+// The engine may still run one that is only a step of a statement that twdb knows.
 func (b *Builder) NotUnderstood(offset int, format string, args ...any) {
+	if b.Tentative {
+		b.NeedsEngine(offset, fmt.Sprintf("this is a step of a program ("+format+")", args...))
+		return
+	}
 	err := diag.Errorf(b.Current.PosAt(offset), format, args...)
 	switch mark := b.Current.Tokens.Placeholder(); {
 	case b.catalogue:
@@ -141,6 +152,11 @@ func (b *Builder) NotUnderstood(offset int, format string, args ...any) {
 			Hint("if the engine accepts this statement, migrate a database first and use --db without --schema")
 	}
 	b.lose(err)
+}
+
+// Refuse records that the current statement must not run, whatever its conditions.
+func (b *Builder) Refuse(reason string) {
+	b.lose(diag.Errorf(b.Current.Pos, "%s", reason).Hint("migrate a database first, and use --db without --schema"))
 }
 
 // NeedsEngine records that the current statement changes tables in a way that only running it shows.
@@ -205,7 +221,7 @@ func (b *Builder) Need(n Name) *Table {
 	t := b.Find(n)
 	switch {
 	case t != nil || b.IsOther(n):
-	case mayBeBookkeeping(n.Name) || strings.HasPrefix(n.Name, "pg_"):
+	case b.toolsOwn(n) || strings.HasPrefix(n.Name, "pg_"):
 		b.stray = b.Current
 	default:
 		b.suggestTable(b.Fail("there is no table %s at this point in the schema", n), n)

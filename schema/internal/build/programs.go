@@ -18,25 +18,27 @@ type Trigger struct {
 // Routine is a function or procedure of the user's.
 type Routine struct {
 	Effects script.Effects
-	// Reshapes is set where its body changes tables or the server, not only rows.
-	Reshapes bool
+	body    Body
+	// reshapes is set where the body changes tables, not only rows, and outside where it changes the server.
+	reshapes, outside bool
+	running           bool
 }
 
-// Define records the body of a routine, and returns it. Overloads count as one.
-func (b *Builder) Define(n Name, body script.Tokens) *Routine {
+// Define records the body of a routine. Overloads count as one.
+func (b *Builder) Define(n Name, body Body) {
 	r := b.Routine(n)
 	if r == nil {
 		r = &Routine{}
 		b.routines[b.fold(n)] = r
 	}
-	*r = Routine{Effects: body.Effects()}
-	for i, t := range body {
-		if t.Is("create", "alter", "drop") && !r.Reshapes {
-			head := body[i:min(i+40, len(body))].Head()
-			r.Reshapes = head.Reshapes() && head.Verb != "drop" || Outside(head)
+	tokens := script.Lex(body.Text, b.reader.Dialect)
+	*r = Routine{Effects: tokens.Effects(), body: body}
+	for i, t := range tokens {
+		if t.Is("create", "alter", "drop") {
+			head := tokens[i:min(i+40, len(tokens))].Head()
+			r.reshapes, r.outside = r.reshapes || head.Reshapes(), r.outside || Outside(head)
 		}
 	}
-	return r
 }
 
 // Routine returns the routine, or nil.
@@ -72,8 +74,8 @@ func (b *Builder) DropTrigger(name string) {
 
 // reach is what a body does, together with the routines that it calls.
 type reach struct {
-	inserts, changes []*Table
-	calls, reshapes  bool
+	inserts, changes         []*Table
+	calls, reshapes, outside bool
 }
 
 func (b *Builder) reach(effects script.Effects, function *Routine) reach {
@@ -81,7 +83,8 @@ func (b *Builder) reach(effects script.Effects, function *Routine) reach {
 	bodies, seen := []script.Effects{effects}, map[*Routine]bool{nil: true}
 	follow := func(routine *Routine) {
 		if !seen[routine] {
-			seen[routine], r.calls, r.reshapes = true, true, r.reshapes || routine.Reshapes
+			seen[routine], r.calls = true, true
+			r.reshapes, r.outside = r.reshapes || routine.reshapes, r.outside || routine.outside
 			bodies = append(bodies, routine.Effects)
 		}
 	}
@@ -115,12 +118,36 @@ func (b *Builder) mentioned(tables []*Table, names []script.Tokens) []*Table {
 // Run notes that statements run which twdb does not follow row by row, and reports whether they
 // change rows or call a routine of the user's.
 func (b *Builder) Run(tokens script.Tokens) bool {
-	r := b.reach(tokens.Effects(), nil)
-	if r.reshapes {
-		b.NeedsEngine(tokens.At(0).Offset, "this calls a routine that creates or alters tables")
+	effects := tokens.Effects()
+	for _, name := range effects.Calls {
+		if routine := b.Routine(b.reader.Resolve(name)); routine != nil {
+			b.call(routine)
+		}
 	}
+	r := b.reach(effects, nil)
 	r.blur()
 	return r.calls || len(r.inserts)+len(r.changes) > 0
+}
+
+// maxFollowed bounds the text of all the calls that are followed, which can double with each routine.
+const maxFollowed = 16 << 20
+
+// call applies the steps of a routine that changes tables, or that calls one which does.
+func (b *Builder) call(routine *Routine) {
+	switch r := b.reach(script.Effects{}, routine); {
+	case !r.reshapes && !r.outside || b.followed > maxFollowed && b.misread:
+	case r.outside || routine.running || b.followed > maxFollowed:
+		b.NeedsEngine(0, "this calls a routine that alters the server, or recurses as it alters tables")
+	default:
+		b.followed += len(routine.body.Text)
+		routine.running = true
+		for _, live := range b.Steps(routine.body) {
+			if live {
+				b.reader.Step()
+			}
+		}
+		routine.running = false
+	}
 }
 
 // blur marks the seeds that the body may have changed.

@@ -203,9 +203,14 @@ func (t *Table) InsertQuery(names []string, q *Query, conflict Conflict) {
 // which add nothing while the tables that they read are empty.
 func (t *Table) insertOpaque() {
 	tokens := t.b.Current.Tokens
-	sources := t.b.mentioned(nil, tokens.Effects().Reads)
-	if len(sources) == 0 || tokens.Find("from") < 0 || Summarises(tokens) || slices.ContainsFunc(sources, func(s *Table) bool { return !s.Empty() }) ||
-		tokens.Has("from", "(", "values") {
+	reads := tokens.Effects().Reads
+	if slices.ContainsFunc(reads, func(name script.Tokens) bool { return t.b.toolsOwn(t.b.reader.Resolve(name)) }) {
+		t.b.stray = t.b.Current
+		return
+	}
+	sources := t.b.mentioned(nil, reads)
+	constant := tokens.Count("select") > tokens.Count("from") || tokens.Has("(", "values")
+	if len(sources) == 0 || constant || Summarises(tokens) || slices.ContainsFunc(sources, func(s *Table) bool { return !s.Empty() }) {
 		t.InsertUnknown()
 	}
 }

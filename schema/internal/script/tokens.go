@@ -63,6 +63,16 @@ func (ts Tokens) HasAny(words ...string) bool {
 	return slices.ContainsFunc(ts, func(t Token) bool { return t.Is(words...) })
 }
 
+// Count returns how often the word occurs.
+func (ts Tokens) Count(word string) (n int) {
+	for _, t := range ts {
+		if t.Is(word) {
+			n++
+		}
+	}
+	return n
+}
+
 // After returns the index past token i, and past its closing parenthesis if it opens one.
 func (ts Tokens) After(i int) int {
 	for depth := 0; i < len(ts); {
