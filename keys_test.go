@@ -1,6 +1,7 @@
 package twdb_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -152,4 +153,37 @@ CREATE UNIQUE INDEX one_owner ON users (team) WHERE owner;`, "")
 	if summary.Tuples.Blocked != 1 || summary.Tuples.Undecided > 0 {
 		t.Errorf("tuples: %+v", summary.Tuples)
 	}
+}
+
+func TestRowsThatAKeySharesDiffer(t *testing.T) {
+	db := testdb.New(t, expr.SQLite)
+	summary := populated(t, twdb.Options{DB: db.URL,
+		Schema: tempFile(t, "schema.sql", `
+			CREATE TABLE regions (id int PRIMARY KEY, code text NOT NULL UNIQUE, vat int NOT NULL);
+			CREATE TABLE customers (id int PRIMARY KEY, region_id int NOT NULL REFERENCES regions, tier text NOT NULL);`),
+		Features: tempFile(t, "features.yaml", "features: {regions: {code: [BR, IN, US], vat: [0, 5, 25]}, customers: {tier: [a, b], region_id: [1, 2, 3]}}"),
+	})
+	wantRows(t, db, "SELECT vat FROM regions", "0", "5", "25")
+	// Of the nine pairs of each two among id, code and vat, three rows hold three.
+	if summary.Tuples.Blocked != 18 || summary.Records != 6 {
+		t.Errorf("%d records, %+v", summary.Records, summary.Tuples)
+	}
+}
+
+func TestRequiredRecordsShareAKey(t *testing.T) {
+	db := testdb.New(t, expr.SQLite)
+	opts := twdb.Options{DB: db.URL,
+		Schema: tempFile(t, "schema.sql", `
+			CREATE TABLE products (id int PRIMARY KEY, sku text NOT NULL UNIQUE, kind int NOT NULL, price int NOT NULL);
+			CREATE TABLE items (id int PRIMARY KEY, product_id int NOT NULL REFERENCES products, quantity int NOT NULL, gift boolean NOT NULL);`)}
+	features := "features: {products: {kind: [1, 2, 3]}, items: {gift: auto}}\nrequire: [{products.sku: A-1, products.price: 9}, {products.sku: A-1, items.quantity: 3}"
+	opts.Features = tempFile(t, "features.yaml", features+", {products.sku: A-1, products.price: 10}]")
+	if _, err := twdb.Populate(t.Context(), opts); !errors.Is(err, twdb.ErrShort) || !strings.Contains(err.Error(), "products (sku)") {
+		t.Errorf("two prices for one key: %v", err)
+	}
+	opts.Features = tempFile(t, "features.yaml", features+"]")
+	if n := populated(t, opts).Tuples; n.Covered != 6 {
+		t.Errorf("tuples: %+v", n)
+	}
+	wantSome(t, db, "items JOIN products p ON p.id = product_id WHERE sku = 'A-1' AND price = 9 AND quantity = 3")
 }

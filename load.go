@@ -91,6 +91,9 @@ func (p *plan) verify(ctx context.Context, refusals map[record.Place]database.Re
 				return err
 			}
 		}
+		if err := t.findMet(ctx); err != nil {
+			return err
+		}
 		if settled := t.census.Valid - t.census.Missing; settled > t.settled {
 			t.settled = settled
 			p.progress++

@@ -125,7 +125,6 @@ func (t *treePlan) describeGap(gap cover.Gap) string {
 // forget drops the rows of a load that is about to be rolled back.
 func (p *plan) forget() {
 	clear(p.rows)
-	p.fillers = 0
 	for _, t := range p.trees {
 		t.records = nil
 	}
@@ -133,7 +132,7 @@ func (p *plan) forget() {
 
 func (p *plan) summary(ctx context.Context) (*Summary, error) {
 	s := &Summary{
-		Records: p.fillers, LowerBound: p.fillers, Strength: p.model.Strength, Tables: map[string]int64{},
+		Strength: p.model.Strength, Tables: map[string]int64{},
 		Dialect: p.schema.Dialect.String(), Seed: p.opts.seed(), Model: p.model, Notes: p.notes,
 	}
 	for table, n := range p.rows {

@@ -2,12 +2,10 @@ package twdb
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/twdb/twdb/featuremodel"
 	"github.com/twdb/twdb/record"
 	"github.com/twdb/twdb/schema"
-	"github.com/twdb/twdb/schema/expr"
 )
 
 // fillerCandidates is how many rows an empty table is offered at once, after the engine refused one.
@@ -25,7 +23,6 @@ type plan struct {
 	empty    map[*schema.Table]string // the tables with no row, each with the last reason
 	refused  map[*schema.Table]string // the engine's last message for each table
 	objected map[*schema.Table]bool   // the tables whose own rules refused a row
-	fillers  int                      // records made only because a table was empty
 	// needed is set where the run must add rows whatever they cover: a table is empty, or a requirement unmet.
 	needed bool
 	// progress counts the gains of all rounds, and idle the latest rounds that had none.
@@ -124,7 +121,6 @@ func (p *plan) fill(builder *record.Builder, table *schema.Table) error {
 	candidates := fillerCandidates
 	if p.refused[table] == "" {
 		candidates = 1
-		p.fillers++
 	}
 	for range candidates {
 		obstacle, err := builder.Fill(table)
@@ -156,21 +152,4 @@ func (p *plan) findViolations(ctx context.Context) ([]Violation, error) {
 		}
 	}
 	return all, nil
-}
-
-// findMet drops the requirements that stored rows meet, which are the rows that break the opposite.
-func (t *treePlan) findMet(ctx context.Context) error {
-	t.unmet = nil
-	for i, required := range t.Require {
-		opposite := *t.Tree
-		opposite.Constraints = []*featuremodel.Constraint{{Expr: expr.New(expr.Not, expr.New(expr.IsTrue, required.Expr))}}
-		found, err := t.plan.tx.Violations(ctx, &opposite)
-		if err != nil {
-			return fmt.Errorf("looking for the required record at %s: %w", required.Pos, err)
-		}
-		if len(found) == 0 || found[0].Rows == 0 {
-			t.unmet = append(t.unmet, i)
-		}
-	}
-	return nil
 }

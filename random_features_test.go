@@ -11,6 +11,7 @@ import (
 
 	"github.com/twdb/twdb"
 	"github.com/twdb/twdb/internal/testdb"
+	"github.com/twdb/twdb/schema/expr"
 )
 
 // randomFeature is a feature, with the SQL that numbers its values. That is NULL for any other value.
@@ -21,13 +22,14 @@ type randomFeature struct {
 
 // randomModel is a features file over a tree of foreign keys.
 type randomModel struct {
+	dialect  expr.Dialect
 	tables   []*randomTable
 	edges    []randomReference // edges[i] joins tables[i+1] to an earlier one
 	features []randomFeature
 }
 
-func newRandomModel(rng *rand.Rand, tables []*randomTable) *randomModel {
-	m := &randomModel{tables: []*randomTable{tables[len(tables)-1]}}
+func newRandomModel(rng *rand.Rand, tables []*randomTable, dialect expr.Dialect) *randomModel {
+	m := &randomModel{dialect: dialect, tables: []*randomTable{tables[len(tables)-1]}}
 	for range 3 {
 		var ways []randomReference
 		for _, table := range tables {
@@ -76,6 +78,9 @@ func (m *randomModel) addColumn(table *randomTable, c randomColumn) {
 		witness = "'" + c.text + "'"
 	}
 	values, conditions := []string{witness, "{not: null}"}, []string{name + " = " + witness, name + " IS NOT NULL"}
+	if c.isText && m.dialect == expr.MySQL {
+		conditions[0] = "BINARY " + conditions[0]
+	}
 	if c.nullable {
 		values, conditions = append(values, "null"), append(conditions, name+" IS NULL")
 	}
@@ -140,7 +145,7 @@ var deadValue = regexp.MustCompile(`no record can hold|cannot be 2`)
 func TestRandomFeatures(t *testing.T) {
 	eachSeed(t, func(t *testing.T, rng *rand.Rand, db *testdb.DB) {
 		ddl, tables := randomTables(rng, 2+rng.IntN(4), db.Dialect)
-		m := newRandomModel(rng, tables)
+		m := newRandomModel(rng, tables, db.Dialect)
 		t.Log(ddl, "\n", m)
 		var out strings.Builder
 		opts := twdb.Options{Schema: tempFile(t, "schema.sql", ddl), Features: tempFile(t, "features.yaml", m.String()), Dialect: db.Dialect, WithSchema: true, Output: &out}

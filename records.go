@@ -59,7 +59,7 @@ func NewRecords(ctx context.Context, opts Options) (*Records, error) {
 			return made, obstacle, err
 		}
 		tree.covered = nil
-		if err := tree.search(ctx, try, 0); err != nil {
+		if err := tree.search(ctx, try, nil, 0); err != nil {
 			return nil, err
 		}
 		tree.accept()

@@ -18,7 +18,8 @@ func IsBadInput(err error) bool { return diag.Is(err) }
 
 // Summary says what a run did and how much it covers.
 type Summary struct {
-	// Records and LowerBound are sums over the trees, which are covered apart.
+	// Records and LowerBound are sums over the trees, which are covered apart. A row that is
+	// added only because its table was empty is no record.
 	Records    int    `json:"records"`
 	LowerBound int    `json:"lower_bound"`
 	Strength   int    `json:"strength"`

@@ -88,9 +88,7 @@ func (t *treePlan) judge(refusals map[record.Place]database.Rejection) {
 	var setbacks []setback
 	for _, r := range t.pending {
 		failed, refused := t.refusal(r, refusals)
-		if refused {
-			t.unmet = append(t.unmet, r.Require...)
-		} else {
+		if !refused {
 			t.records = append(t.records, r.Configuration)
 			if t.census.Missing > 0 {
 				// Whether a trigger changed the record shows in the tuples that stay missing.
@@ -156,19 +154,9 @@ func (t *treePlan) refusal(r *record.Record, refusals map[record.Place]database.
 
 // above returns the part of a configuration that lies on a node and its parents.
 func (t *treePlan) above(node int, c sat.Configuration) sat.Configuration {
-	nodes := []int{node}
-	for i := 0; i < len(nodes); i++ {
-		for _, edge := range t.Edges {
-			if edge.Child == nodes[i] {
-				nodes = append(nodes, edge.Parent)
-			}
-		}
-	}
-	part := slices.Clone(c)
-	for f, feature := range t.Features {
-		if !slices.ContainsFunc(feature.Nodes, func(n int) bool { return slices.Contains(nodes, n) }) {
-			part[f] = sat.Any
-		}
+	part := sat.Blank(len(c))
+	for _, f := range record.FeaturesAbove(t.Tree, node) {
+		part[f] = c[f]
 	}
 	return part
 }

@@ -100,7 +100,7 @@ func (t *treePlan) cover(ctx context.Context, builder *record.Builder, round int
 		return err
 	}
 	rules := len(t.formula.Rules)
-	if err := t.search(ctx, builder.Realise, round); err != nil || len(t.formula.Rules) == rules {
+	if err := t.search(ctx, builder.Realise, builder.Try, round); err != nil || len(t.formula.Rules) == rules {
 		return err
 	}
 	return t.holdAdded(builder) // a record's other children may hold what an obstacle was thought to block
@@ -115,8 +115,9 @@ func (t *treePlan) holdAdded(builder *record.Builder) error {
 // build makes a record, or says what stands in its way.
 type build func(record.Request) (*record.Record, *record.Obstacle, error)
 
-// search covers the open tuples, and then again those whose configurations met obstacles.
-func (t *treePlan) search(ctx context.Context, build build, round int) error {
+// search covers the open tuples, and then again those whose configurations met obstacles. try
+// builds without keeping, and is nil where records share no rows.
+func (t *treePlan) search(ctx context.Context, build, try build, round int) error {
 	search := t.plan.opts.search(t.plan.share)
 	if t.plan.share > 1 {
 		search.Progress = nil
@@ -137,6 +138,11 @@ func (t *treePlan) search(ctx context.Context, build build, round int) error {
 		if err != nil || len(configurations) == 0 {
 			return err
 		}
+		if pass == 0 && !t.Inferred && try != nil {
+			if configurations, err = t.found(build, try, configurations); err != nil {
+				return err
+			}
+		}
 		made, _, err := t.realise(build, configurations, t.unmet)
 		if err != nil {
 			return err
@@ -144,6 +150,26 @@ func (t *treePlan) search(ctx context.Context, build build, round int) error {
 		t.keep(made...)
 	}
 	return nil
+}
+
+// found makes the rows that keys force records to share, and returns the configurations left to
+// realise. It returns none if those rows rule some out: a new search then does better than a repair.
+func (t *treePlan) found(build, try build, configurations []sat.Configuration) ([]sat.Configuration, error) {
+	required := len(t.unmet)
+	founders := record.Founders(t.Tree, t.formula, configurations[required:])
+	if founders == 0 {
+		return configurations, nil
+	}
+	made, _, err := t.realise(build, configurations[:required+founders], t.unmet)
+	if err != nil {
+		return nil, err
+	}
+	t.keep(made...)
+	rest := configurations[required+founders:]
+	if _, obstacles, err := t.realise(try, rest, nil); obstacles > 0 || err != nil {
+		return nil, err
+	}
+	return rest, nil
 }
 
 // openProblem is what is left to cover, clear of the tuples that the engine is suspected of refusing.
@@ -164,7 +190,7 @@ func (t *treePlan) solve(ctx context.Context, problem cover.Problem, search cove
 		if contradiction.Fixed < 0 || contradiction.Fixed >= len(t.unmet) {
 			return nil, nil
 		}
-		return nil, short(t.Require[t.unmet[contradiction.Fixed]].Pos.String()+": the required record cannot be added", describeAll(contradiction.Causes)...)
+		return nil, t.cannotMeet(t.unmet[contradiction.Fixed], contradiction.Causes...)
 	}
 	if err != nil {
 		return nil, asInputError(err)
@@ -184,14 +210,18 @@ func (t *treePlan) solve(ctx context.Context, problem cover.Problem, search cove
 func (t *treePlan) realise(build build, configurations []sat.Configuration, require []int) (made []*record.Record, met int, err error) {
 	var obstacles []*record.Obstacle
 	for i, c := range configurations {
+		if i < len(require) {
+			r, err := t.meet(build, require[i], c)
+			if err != nil {
+				return nil, 0, err
+			}
+			made = append(made, r)
+			continue
+		}
 		if slices.ContainsFunc(obstacles, func(o *record.Obstacle) bool { return o.Bars(c) }) {
 			continue
 		}
-		request := record.Request{Tree: t.Tree, Configuration: c}
-		if i < len(require) {
-			request.Require = []int{require[i]}
-		}
-		r, obstacle, err := build(request)
+		r, obstacle, err := build(record.Request{Tree: t.Tree, Configuration: c})
 		switch {
 		case err != nil:
 			return nil, 0, err

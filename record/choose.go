@@ -47,7 +47,7 @@ func (r *reference) natural(stored, drafts []*row) bool {
 	if r.b.apart(r.fk.Child) && len(drafts) == 0 && r.create(r.pinned) {
 		return true
 	}
-	if r.among(stored, func(p *row) bool { return r.distinct(p) && r.owners.agree(r.b, p) }) {
+	if r.among(r.owners.narrow(r.b, r.parent, stored), func(p *row) bool { return r.distinct(p) && r.owners.agree(r.b, p) }) {
 		return true
 	}
 	// New parents for the sake of one owner go one level deep, or they would multiply.

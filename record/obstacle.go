@@ -108,12 +108,15 @@ func (a *attempt) crowded(f *failure, guarded *schema.ForeignKey) *Obstacle {
 	for _, r := range candidates {
 		rows := make([]*row, len(a.Tree.Nodes))
 		a.b.climb(a.Tree, node, r, rows)
+		a.passDown(f.at, rows)
 		held := slices.Clone(a.Configuration)
 		var tuple sat.Tuple
 		for g, feature := range a.Tree.Features {
 			if !slices.ContainsFunc(feature.Nodes, func(n int) bool { return !reached[n] }) {
 				held[g] = a.b.classify(a.Tree, g, rows)
 				tuple = append(tuple, sat.Choice{Feature: g, Value: int(held[g])})
+			} else if feature.Kind == featuremodel.ColumnFeature && rows[feature.Nodes[0]] != nil && known(rows[feature.Nodes[0]].values[feature.Column.Index]) {
+				held[g] = a.b.classify(a.Tree, g, rows)
 			}
 		}
 		if held.Holds(o.when) && !slices.ContainsFunc(o.unless, func(u sat.Tuple) bool { return slices.Equal(u, tuple) }) {
@@ -125,6 +128,19 @@ func (a *attempt) crowded(f *failure, guarded *schema.ForeignKey) *Obstacle {
 		o.when, o.unless = a.Configuration.Tuple(), nil
 	}
 	return o
+}
+
+// passDown sets rows, which are by node, below draft row i to the keys that they would copy from it.
+func (a *attempt) passDown(i int, rows []*row) {
+	parent := rows[a.draft.Rows[i].Node]
+	for _, l := range a.below[i] {
+		child := &row{table: a.table(l.child), values: make(schema.Row, len(l.key.Child.Columns))}
+		for k, column := range l.key.Columns {
+			child.values[column.Index] = parent.values[l.key.References[k].Index]
+		}
+		rows[a.draft.Rows[l.child].Node] = child
+		a.passDown(l.child, rows)
+	}
 }
 
 // twins is the obstacle of a record that needs two different rows with one key.

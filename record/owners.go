@@ -29,6 +29,20 @@ func (o owners) claim(b *Builder, r *row) {
 	}
 }
 
+// narrow returns the rows of a table that belong to one of the record's owners, or all of these
+// candidates where that is no fewer.
+func (o owners) narrow(b *Builder, t *table, candidates []*row) []*row {
+	for i, fk := range t.ForeignKeys {
+		first := !slices.ContainsFunc(t.ForeignKeys[:i], func(other *schema.ForeignKey) bool { return owns(other) && other.Parent == fk.Parent })
+		if owner := o[b.table(fk.Parent)]; owner != nil && owns(fk) && first {
+			if owned := b.children(owner, fk); len(owned) < len(candidates) {
+				candidates = owned
+			}
+		}
+	}
+	return candidates
+}
+
 // agree reports whether r belongs to the record's owners. Of two keys to one table, the first counts.
 func (o owners) agree(b *Builder, r *row) bool {
 	seen := map[*schema.Table]bool{}

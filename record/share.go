@@ -20,8 +20,12 @@ func (a *attempt) share(order []int) *failure {
 		if cause == nil || a.shared[i] {
 			continue
 		}
-		candidates := append([]*row{cause.holder}, a.table(i).rows...)
-		at := slices.IndexFunc(candidates, func(r *row) bool { return r.draft == nil && r.live() && !a.avoid[r] && a.fits(i, r) })
+		usable := func(r *row) bool { return r.draft == nil && r.live() && !a.avoid[r] && a.fits(i, r) }
+		candidates := []*row{cause.holder}
+		if !usable(cause.holder) {
+			candidates = a.table(i).rows
+		}
+		at := slices.IndexFunc(candidates, usable)
 		if at < 0 {
 			return &failure{kind: unmatched, at: i}
 		}
@@ -74,7 +78,7 @@ func (a *attempt) standIn(i int, renewed []*table) *row {
 			return nil
 		}
 	}
-	candidates := t.rows
+	candidates := a.owners.narrow(a.b, t, t.rows)
 	if owner := a.owners[t]; owner != nil && owner.draft == nil && !slices.Contains(a.rows, owner) {
 		candidates = []*row{owner}
 	}

@@ -78,7 +78,9 @@ func (b *Builder) table(t *schema.Table) *table {
 	tab.sampled = tab.existing > int64(len(tab.rows))
 	tab.next = tab.existing
 	tab.fake, err = fake.New(t, b.dialect, b.model.Fill, b.seed, b.keyStarts(tab))
-	b.fail(err)
+	if b.fail(err); err == nil {
+		tab.fake.LeaveNullsToFeatures(t, b.model)
+	}
 	tab.guessed = b.guessedColumns(tab)
 	return tab
 }
