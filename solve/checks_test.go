@@ -76,6 +76,8 @@ a text : instr(a, '::') > 1
 a text, b text : b = a || '.txt'
 a int?, b int?, c int?, d int? : (a IS NULL) + (b IS NULL) + (c IS NULL) + (d IS NULL) = 2
 a int : a & 3 = 2
+a text, b text : datetime(a) IS a AND datetime(b) IS b AND unixepoch(b) - unixepoch(a) BETWEEN 60 AND 3600
+a text, b text : date(a) IS a AND date(b) IS b AND julianday(b) - julianday(a) = 3
 `,
 	expr.MySQL: `
 a varchar(40) : a REGEXP '^[a-f0-9]{32}$'
@@ -88,6 +90,10 @@ a int unsigned, b int unsigned : a - b > 5
 a date, b date : datediff(b, a) BETWEEN 400 AND 401
 a date : year(a) = 1987 AND month(a) = 2
 a date : dayofweek(a) = 2
+a datetime : minute(a) IN (0, 30) AND second(a) = 0 AND hour(a) BETWEEN 9 AND 17
+a time, b time : timediff(b, a) >= '00:30:00'
+a varchar(45) : is_ipv4(a) OR is_ipv6(a)
+a varchar(50) : locate('@', a) > 1 AND substring_index(a, '@', -1) = 'example.com'
 a datetime, b datetime : b >= a + INTERVAL 1 MONTH AND b < a + INTERVAL 40 DAY
 a datetime, b datetime : timestampdiff(MINUTE, a, b) BETWEEN 15 AND 20
 a enum('s','m','l'), b int : a <> 's' AND (a <> 'm' OR b = 0)
@@ -129,6 +135,13 @@ a tstzrange : NOT isempty(a) AND lower(a) > '2040-01-01'
 a int4range : upper(a) - lower(a) = 1000
 a int4range, b int : a @> b
 a inet : family(a) = 6
+a cidr : masklen(a) = 24
+a text : a::inet IS NOT NULL
+a text : a ~ '^(?=.*[A-Z])(?=.*\d).{8,}$'
+a text : a ~ '^(?!-)[[:alnum:]-]{1,63}(?<!-)$'
+a numeric, b float8 : a <> 'NaN'::numeric AND b > '-Infinity' AND b < 'Infinity'::float8 AND a < 0
+a json : (a ->> 'id')::uuid IS NOT NULL
+a date, b text : b = to_char(a, 'YYYY-MM')
 a inet : a << '192.168.0.0/16'
 a uuid, b uuid : a < b
 a bytea : octet_length(a) = 64

@@ -178,7 +178,7 @@ func (s *Space) checkRule(node int, check *schema.Check) *rule {
 	text := func() string {
 		return fmt.Sprintf("CHECK %s(%s) on %s", strings.TrimPrefix(check.Name+" ", " "), check.Expr, s.tree.Nodes[node].Table.FullName())
 	}
-	return s.finish(&rule{kind: checkRule, text: text, pos: check.Pos, expr: onRow(check.Expr, node), want: search.NotFalse, dialect: s.dialect, nodes: []int{node}})
+	return s.finish(&rule{kind: checkRule, text: text, pos: check.Pos, expr: onRow(withoutLookarounds(check.Expr), node), want: search.NotFalse, dialect: s.dialect, nodes: []int{node}})
 }
 
 // generatedRules returns a node's generated columns, each after those that it reads.
@@ -252,7 +252,7 @@ func (s *Space) requireRules() []*rule {
 func Unchecked(t *schema.Table, d expr.Dialect) []*schema.Check {
 	var unchecked []*schema.Check
 	for _, check := range t.Checks {
-		if !check.Expr.Evaluable(d) || check.Expr.ReadsClock() && !timeless(t, check, d) {
+		if !withoutLookarounds(check.Expr).Evaluable(d) || check.Expr.ReadsClock() && !timeless(t, check, d) {
 			unchecked = append(unchecked, check)
 		}
 	}

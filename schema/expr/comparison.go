@@ -2,7 +2,9 @@ package expr
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -113,6 +115,8 @@ func (env *Env) readAs(other, text operand) (Value, error) {
 	switch {
 	case other.IsNumber() && d == MySQL:
 		return mysqlNumber(text)
+	case other.IsNumber() && d == Postgres && !nonFinite(text.S).IsNull():
+		return nonFinite(text.S), nil
 	case other.Kind == Bool:
 		family = BoolType
 	case other.IsNumber():
@@ -146,6 +150,14 @@ func (env *Env) readAs(other, text operand) (Value, error) {
 		return dateValue(days), nil
 	}
 	return v, err
+}
+
+// nonFinite reads PostgreSQL's NaN and infinities, which CHECKs rule out. It is NULL for other text.
+func nonFinite(text string) Value {
+	if f, err := strconv.ParseFloat(text, 64); err == nil && (math.IsNaN(f) || math.IsInf(f, 0)) {
+		return FloatValue(f)
+	}
+	return Value{}
 }
 
 // mysqlNumber returns the number that MySQL compares in place of text.

@@ -217,6 +217,9 @@ func concatenate(d Dialect, e *Expr, a, b Value) Value {
 
 // arithmetic is Arith with the operands' declared types taken into account.
 func arithmetic(d Dialect, e *Expr, a, b Value) (Value, error) {
+	if d == Postgres && (a.Kind == Text && familyOf(e.Args[0]) >= JSONType || b.Kind == Text && familyOf(e.Args[1]) >= JSONType) {
+		return unknown, nil // the signs also work on JSON, ranges, addresses and shapes
+	}
 	if d == MySQL && e.Op != Div && a.IsNumber() && b.IsNumber() && e.isUnsigned() {
 		v, err := Arith(Portable, e.Op, a, b)
 		switch {
@@ -275,6 +278,8 @@ func (env *Env) cast(e *Expr, v Value) (Value, error) {
 		if v = env.clockWord(v.S); v.Kind == Unknown {
 			return v, nil
 		}
+	case d == Postgres && (t.Family == DecimalType || t.Family == FloatType) && !nonFinite(v.S).IsNull():
+		return nonFinite(v.S), nil
 	case d == Postgres && t.Family == TextType:
 		text := textOf(d, v)
 		if from != nil && from.Name == "jsonb" {

@@ -23,8 +23,13 @@ func dateFunctions() map[string]function {
 		"timestamp": strict(1, 1, func(c *call) Value { return timestampValue(c.moment(0).micros()) }),
 		"interval":  strict(2, 2, makeInterval), "make_date": strict(3, 3, makeDate),
 		"date_add": forward, "adddate": forward, "date_sub": backward, "subdate": backward,
-		"datediff":      strict(2, 2, func(c *call) Value { return IntValue(c.day(0) - c.day(1)) }),
-		"to_days":       strict(1, 1, func(c *call) Value { return IntValue(c.day(0) + 719528) }),
+		"datediff": strict(2, 2, func(c *call) Value { return IntValue(c.day(0) - c.day(1)) }),
+		"to_days":  strict(1, 1, func(c *call) Value { return IntValue(c.day(0) + 719528) }),
+		"timediff": strict(2, 2, func(c *call) Value {
+			return Value{Kind: Time, N: min(max(c.temporal(0).micros()-c.temporal(1).micros(), -longestTime), longestTime)}
+		}),
+		"date_format":   formatDate("%Y", "%Y", "%m", "%m", "%d", "%d", "%H", "%H", "%i", "%M", "%s", "%S"),
+		"to_char":       formatDate("YYYY", "%Y", "MM", "%m", "DD", "%d", "HH24", "%H", "MI", "%M", "SS", "%S"),
 		"timestampdiff": strict(3, 3, timestampDiff), "timezone": strict(2, 2, atTimeZone),
 		"isfinite": strict(1, 1, func(c *call) Value { return BoolValue(!c.args[0].isMoment() || c.args[0].inCalendar()) }),
 		"last_day": strict(1, 1, func(c *call) Value {
@@ -59,6 +64,22 @@ func dateFunctions() map[string]function {
 		}
 	}
 	return all
+}
+
+// formatDate returns a function that writes a moment in a layout of punctuation and these codes, each
+// given with its spelling for strftime.
+func formatDate(codes ...string) function {
+	respell := strings.NewReplacer(codes...)
+	return strict(2, 2, func(c *call) Value {
+		rest := c.text(1)
+		for code := range slices.Chunk(codes, 2) {
+			rest = strings.ReplaceAll(rest, code[0], "")
+		}
+		if strings.Trim(rest, " -/:.") != "" {
+			return unknown
+		}
+		return strftime(respell.Replace(c.text(1)), c.moment(0).time())
+	})
 }
 
 func (f function) withClock(reads func(*Expr) bool) function {

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"net/netip"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,6 +15,7 @@ func textFunctions() map[string]function {
 	characters, part := strict(1, 1, charLength), strict(2, 3, substring)
 	lower, upper := strict(1, 1, lowerCase), strict(1, 1, upperCase)
 	both, find := strict(1, 2, trim(true, true)), strict(2, 2, func(c *call) Value { return c.find(0, 1, 1) })
+	starts := strict(2, 2, func(c *call) Value { return BoolValue(strings.HasPrefix(c.text(0), c.text(1))) })
 	firstCode := strict(1, 1, firstCharacter)
 	return map[string]function{
 		"length": strict(1, 1, length), "char_length": characters, "character_length": characters,
@@ -29,10 +31,30 @@ func textFunctions() map[string]function {
 		"lpad": strict(2, 3, pad(true)), "rpad": strict(2, 3, pad(false)), "repeat": strict(2, 2, repeat),
 		"split_part": strict(3, 3, splitPart), "substring_index": strict(3, 3, substringIndex),
 		"find_in_set": strict(2, 2, findInSet),
-		"starts_with": strict(2, 2, func(c *call) Value { return BoolValue(strings.HasPrefix(c.text(0), c.text(1))) }),
-		"ascii":       firstCode, "unicode": firstCode,
+		"starts_with": starts, "^@": starts, "field": lenient(2, many, placeInList),
+		"is_uuid": strict(1, 1, func(c *call) Value { return BoolValue((&Type{Family: UUIDType}).wellFormed(c.text(0))) }),
+		"is_ipv4": isAddress(netip.Addr.Is4), "is_ipv6": isAddress(netip.Addr.Is6),
+		"ascii": firstCode, "unicode": firstCode,
 		"chr": strict(1, 1, func(c *call) Value { return TextValue(string(rune(c.integer(0)))) }),
 	}
+}
+
+func isAddress(version func(netip.Addr) bool) function {
+	return strict(1, 1, func(c *call) Value {
+		address, err := netip.ParseAddr(c.text(0))
+		return BoolValue(err == nil && version(address))
+	})
+}
+
+// placeInList is MySQL's FIELD.
+func placeInList(c *call) Value {
+	for i := 1; c.has(i); i++ {
+		same := c.check(c.compare(Eq, c.operand(0), c.operand(i)))
+		if c.unsure = c.unsure || same.Kind == Unknown; same.IsTrue() {
+			return intResult(i)
+		}
+	}
+	return IntValue(0)
 }
 
 // raw returns an argument's bytes.

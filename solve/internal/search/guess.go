@@ -97,7 +97,7 @@ func (s *Solver) edits(x Cell, current expr.Value, sizes linear.Range, group []*
 	case t.Name == "inet" || t.Name == "cidr":
 		texts = s.addressEdits(constants)
 	case t.Family == expr.TextType || t.Family == expr.AnyType || t.Family == expr.SpecialTextType:
-		texts = append(s.echoes(x, current.S, group), textEdits(current.S, constants)...)
+		texts = slices.Concat(s.echoes(x, current.S, group), textEdits(current.S, constants), s.momentEdits(atoms, constants))
 	}
 	edits := append([]expr.Value{current}, s.images(x, current, atoms)...)
 	for _, text := range texts {
@@ -120,7 +120,7 @@ func (s *Solver) edits(x Cell, current expr.Value, sizes linear.Range, group []*
 		}
 		edits = append(edits, s.images(x, expr.TextValue(v.String()), atoms)...)
 	}
-	for _, text := range [...]string{"a", "z", "A", "0", "", " ", "empty"} {
+	for _, text := range [...]string{s.address(), "a", "z", "A", "0", "", " ", "empty"} {
 		edits = append(edits, expr.TextValue(text))
 	}
 	return append(edits, expr.IntValue(0), expr.Value{Kind: expr.Bytes, S: "a"})
@@ -133,6 +133,34 @@ func textEdits(current string, constants []expr.Value) (texts []string) {
 	for _, c := range constants {
 		if c.Kind == expr.Text {
 			texts = append(texts, strings.ReplaceAll(current, c.S, ""), head+c.S+tail, current+c.S, c.S+current, c.S+"a")
+		}
+	}
+	// A separator and what is to come before or after it.
+	few := slices.DeleteFunc(slices.Clone(constants), func(c expr.Value) bool { return c.Kind != expr.Text })
+	for i := 1; i < min(len(few), 4); i++ {
+		texts = append(texts, current+few[i-1].S+few[i].S, few[i].S+few[i-1].S+current)
+	}
+	return texts
+}
+
+// momentEdits returns, for dates held as text, those that the atoms read, moved by the constants as
+// seconds and as days.
+func (s *Solver) momentEdits(atoms []*Condition, constants []expr.Value) (texts []string) {
+	var cells []Cell
+	for _, a := range atoms {
+		cells = append(cells, a.cells...)
+	}
+	slices.SortFunc(cells, compareCells)
+	for _, y := range slices.Compact(cells) {
+		from, err := (&expr.Type{Family: expr.TimestampType}).Parse(s.Value(y).String())
+		for _, c := range constants {
+			if err != nil || !c.IsNumber() || c.Float() > 1e8 || c.Float() < 0 {
+				continue
+			}
+			for _, unit := range [...]float64{second, -second, day, -day} {
+				moved := expr.Value{Kind: expr.Timestamp, N: from.N + int64(min(c.Float(), 1e17/max(unit, -unit))*unit)}
+				texts = append(texts, moved.String(), strings.TrimSuffix(moved.String(), " 00:00:00"))
+			}
 		}
 	}
 	return texts
@@ -172,10 +200,14 @@ func (s *Solver) rangeEdits(element *expr.Type, constants []expr.Value) (ranges 
 	return ranges
 }
 
-// addressEdits returns an IPv6 address, and addresses within the networks among the constants.
+// addressEdits returns an IPv6 address, networks of the constants' sizes, and addresses within
+// the networks among them.
 func (s *Solver) addressEdits(constants []expr.Value) []string {
 	addresses := []string{fmt.Sprintf("2001:db8::%x", 1+s.Intn(0xffff))}
 	for _, c := range constants {
+		if network, err := netip.MustParseAddr(s.address()).Prefix(int(c.N)); err == nil && c.Kind == expr.Int {
+			addresses = append(addresses, network.String())
+		}
 		if network, err := netip.ParsePrefix(c.S); err == nil {
 			bytes := network.Addr().AsSlice()
 			bytes[len(bytes)-1] |= byte(1 + s.Intn(254))

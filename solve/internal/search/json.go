@@ -29,7 +29,10 @@ func jsonEdits(document string, size int, atoms []*Condition, constants []expr.V
 	if !json.Valid([]byte(document)) {
 		document = "{}"
 	}
-	values := []string{`{}`, `[]`, `"text"`, `1`, `true`, `false`, `null`, jsonArray(size), jsonArray(size + 1), `"1"`}
+	values := []string{
+		`{}`, `[]`, `"text"`, `1`, `true`, `false`, `null`, jsonArray(size), jsonArray(size + 1), `"1"`,
+		`"2024-01-15"`, `"5f0c2f3e-8a41-4c6b-9d27-3b1e7a90c4d5"`,
+	}
 	for _, c := range constants {
 		quoted, _ := json.Marshal(c.String()) // a string always marshals
 		if json.Valid([]byte(c.String())) {

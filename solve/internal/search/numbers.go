@@ -7,6 +7,9 @@ import (
 	"github.com/twdb/twdb/solve/internal/linear"
 )
 
+// calendarSamples is how many more values a date or time gets where only its fields are left to meet.
+const calendarSamples = 1000
+
 // offerNumbers offers an ordered cell its proposal, then values of span that spread out from it.
 func (s *Solver) offerNumbers(x Cell, span linear.Range, group []*Condition, r *relaxation) offer {
 	t, proposal := s.typeOf(x), s.Value(x)
@@ -23,6 +26,9 @@ func (s *Solver) offerNumbers(x Cell, span linear.Range, group []*Condition, r *
 	}
 	count, _ := span.Count().Int64()
 	whole, samples := count <= s.width.whole+int64(excluded), s.width.samples+excluded
+	if temporal(t) && s.width.samples > widths[0].samples && slices.Contains(r.curved, x) && len(r.cells) <= 1 {
+		samples += calendarSamples
+	}
 	// A dense type has values off its grid, unless its bounds meet.
 	o := offer{complete: whole && (!dense(t) || count == 1)}
 	if !whole && s.width.split && !dense(t) && slices.Contains(r.factors, x) {
@@ -53,7 +59,7 @@ func (s *Solver) offerNumbers(x Cell, span linear.Range, group []*Condition, r *
 			}
 		}
 		for i := 0; !whole && i < samples; i++ {
-			if !yield(g.value(s.scatter(g, span, near, i))) {
+			if !yield(g.value(s.scatter(g, span, near, i%36))) {
 				return
 			}
 		}
@@ -91,9 +97,9 @@ func (s *Solver) scatter(g grid, span linear.Range, near linear.Int, attempt int
 	anchor := linear.Min(linear.Max(near, span.Lo), span.Hi)
 	switch g.kind {
 	case expr.Date, expr.Timestamp:
-		reach, grain, round = g.steps(90*day, 1), g.steps(second, 1), g.steps(day, 1)
+		reach, grain, round = g.steps(90*day, 1), g.steps(second, 1), g.steps(day, [...]int64{1, 24, 96}[attempt/3%3])
 	case expr.Time, expr.Interval:
-		reach, grain, round = g.steps(day, 6), g.steps(second, 1), g.steps(day, 24)
+		reach, grain, round = g.steps(day, 6), g.steps(second, 1), g.steps(day, [...]int64{24, 96}[attempt/3%2])
 	default:
 		reach, grain, round = linear.Max(g.steps(100, 1), anchor.Abs()), g.steps(1, 100), g.steps(1, 1)
 	}

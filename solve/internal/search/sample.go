@@ -53,9 +53,13 @@ func (s *Solver) sampleWithin(t *expr.Type, attempt int) expr.Value {
 		if t.Name != "inet" && t.Name != "cidr" {
 			return expr.Value{Kind: expr.Default} // only the caller has values of such a type
 		}
-		text = fmt.Sprintf("10.%d.%d.%d/32", s.Intn(256), s.Intn(256), s.Intn(256))
+		text = s.address() + "/32"
 	}
 	return expr.TextValue(text)
+}
+
+func (s *Solver) address() string {
+	return fmt.Sprintf("10.%d.%d.%d", s.Intn(256), s.Intn(256), s.Intn(256))
 }
 
 const letters = "abcdefghijklmnopqrstuvwxyz"
