@@ -1,13 +1,12 @@
-// Admissions says which departments accept a student with eight subject marks. It is a small
-// program to try twdb run on, and has one planted fault.
-//
-//	admissions MATHS PHYSICS CHEMISTRY BIOLOGY COMPUTING HISTORY ECONOMICS ENGLISH
+// Admissions says which departments accept a student with eight subject marks, which it reads as a
+// JSON object. It is a small program to try twdb run on, and has one planted fault.
 package main
 
 import (
+	"encoding/json"
 	"fmt"
+	"log"
 	"os"
-	"strconv"
 )
 
 const (
@@ -16,60 +15,46 @@ const (
 )
 
 type marks struct {
-	maths, physics, chemistry, biology, computing, history, economics, english int
+	Maths, Physics, Chemistry, Biology, Computing, History, Economics, English int
 }
 
 func main() {
 	var m marks
-	fields := []*int{&m.maths, &m.physics, &m.chemistry, &m.biology, &m.computing, &m.history, &m.economics, &m.english}
-	if len(os.Args) != len(fields)+1 {
-		usage()
+	if err := json.NewDecoder(os.Stdin).Decode(&m); err != nil {
+		log.Fatal(err)
 	}
-	lowest := 100
-	for i, field := range fields {
-		mark, err := strconv.Atoi(os.Args[i+1])
-		if err != nil {
-			usage()
-		}
-		*field, lowest = mark, min(lowest, mark)
-	}
-	if lowest < pass {
+	if min(m.Maths, m.Physics, m.Chemistry, m.Biology, m.Computing, m.History, m.Economics, m.English) < pass {
 		fmt.Println("rejected: not every subject is passed;", resitAdvice(m))
 		return
 	}
 	admit(m)
 }
 
-func usage() {
-	fmt.Fprintln(os.Stderr, "usage: admissions MATHS PHYSICS CHEMISTRY BIOLOGY COMPUTING HISTORY ECONOMICS ENGLISH")
-	os.Exit(2)
-}
-
 // admit prints the offer of each department in all of whose subjects the student has a merit.
 func admit(m marks) {
-	if m.maths >= merit && m.physics >= merit {
-		if m.english >= merit {
+	if m.Maths >= merit && m.Physics >= merit {
+		if m.English >= merit {
 			fmt.Println("engineering: accepted")
 		} else {
 			fmt.Println("engineering: accepted on condition of an English course")
 		}
 	}
-	if m.chemistry >= merit && m.biology >= merit && m.physics >= merit {
-		if m.english >= merit {
+	if m.Chemistry >= merit && m.Biology >= merit && m.Physics >= merit {
+		if m.English >= merit {
 			fmt.Println("medicine: accepted")
 		} else {
 			fmt.Println("medicine: accepted on condition of an English course")
 		}
 	}
-	if m.maths >= merit && m.computing >= merit {
-		if m.english >= merit {
+	if m.Maths >= merit && m.Computing >= merit {
+		if m.English >= merit {
 			fmt.Println("computing: accepted")
 		} else {
 			fmt.Println("computing: accepted on condition of an English course")
 		}
 	}
-	if m.history >= merit && m.economics >= merit {
-		if m.english >= merit {
+	if m.History >= merit && m.Economics >= merit {
+		if m.English >= merit {
 			fmt.Println("law: accepted")
 		} else {
 			fmt.Println("law: accepted on condition of an English course")
@@ -81,11 +66,11 @@ func admit(m marks) {
 func resitAdvice(m marks) string {
 	sittings := []string{"September", "June"}
 	wait := 0
-	if m.maths < pass {
+	if m.Maths < pass {
 		wait++
 	}
 	// The planted fault: with maths failed as well, this runs past the last sitting.
-	if m.english < pass && m.computing >= merit {
+	if m.English < pass && m.Computing >= merit {
 		wait++
 	}
 	return "resit in " + sittings[wait]

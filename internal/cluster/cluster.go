@@ -30,11 +30,15 @@ import (
 // how two versions learn that they differ.
 const protocol = 1
 
-const (
+// Tests shorten these.
+var (
 	// beat is how often a worker says that it is still at a job, and either side looks for the other.
 	beat = time.Second
 	// silence is how long a worker may say nothing before its jobs go to others.
 	silence = 5 * time.Second
+)
+
+const (
 	// abandoned is how long a coordinator may say nothing before workers remove its session.
 	abandoned = 2 * time.Minute
 	// patience is how long one request may take.

@@ -25,6 +25,7 @@ const asTwdb = "CLUSTER_TEST_AS_TWDB"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asTwdb) != "" {
+		cluster.Hurry()
 		os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 	}
 	// These tests mostly wait for timeouts, so all run at once however few the cores.

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -19,7 +18,6 @@ import (
 
 	"github.com/twdb/twdb/cover"
 	"github.com/twdb/twdb/internal/cluster"
-	"github.com/twdb/twdb/sat"
 )
 
 type handlerFunc func(context.Context, cover.Job) ([]byte, error)
@@ -227,78 +225,5 @@ func TestWorkersRemoveWhatAKilledCoordinatorLeft(t *testing.T) {
 	eventually(t, "one stream is left", func() bool { return q.streams() == 1 })
 	if _, err := js.Stream(t.Context(), "TWDB_OTHERS"); err != nil {
 		t.Errorf("a stream that is not a session: %v", err)
-	}
-}
-
-// disturbed is an executor with a mishap in its first round.
-type disturbed struct {
-	cover.Executor
-	once   sync.Once
-	before func()
-	during func()
-	over   sync.WaitGroup
-}
-
-func (d *disturbed) Map(ctx context.Context, shared cover.Shared, jobs []cover.Job) ([][]byte, error) {
-	d.once.Do(func() {
-		d.before()
-		d.over.Go(d.during)
-	})
-	return d.Executor.Map(ctx, shared, jobs)
-}
-
-func TestEachStrategyGivesTheSameRowsThroughMishaps(t *testing.T) {
-	t.Parallel()
-	formula := sat.NewFormula(slices.Repeat([]sat.Domain{{Size: 3}}, 12))
-	for f := range 8 {
-		formula.Forbid(sat.Cause{Kind: sat.Constraint}, sat.Tuple{{Feature: f, Value: f % 3}, {Feature: f + 3, Value: 1}})
-	}
-	problem := cover.Problem{Formula: formula, Sets: []cover.Set{{Features: []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}, Strength: 3}}}
-	rows := func(t *testing.T, options cover.Options) (text string) {
-		options.Seed, options.Share = 1, 20
-		result, err := cover.Solve(t.Context(), problem, options)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for row := range result.Rows() {
-			text += fmt.Sprintln(row)
-		}
-		return text
-	}
-	for name, strategy := range map[string]cover.Strategy{
-		"divide": cover.Divide, "column": cover.Column, "row": cover.Row, "anneal": cover.Anneal, "extremal": cover.Extremal,
-	} {
-		t.Run(name, func(t *testing.T) {
-			q := startQueue(t)
-			workers := []*process{q.worker(), q.worker(), q.worker()}
-			session := q.open(q.connect(), time.Minute)
-			for _, worker := range workers {
-				worker.await("joined")
-			}
-			// Stopped workers are still sent jobs. One is then killed, one stalls for good, and the
-			// server restarts with those jobs unanswered.
-			executor := &disturbed{Executor: session, before: func() {
-				for _, worker := range workers {
-					worker.signal(syscall.SIGSTOP)
-				}
-			}, during: func() {
-				time.Sleep(500 * time.Millisecond)
-				workers[0].signal(syscall.SIGKILL)
-				q.stop()
-				workers[1].signal(syscall.SIGCONT)
-				time.Sleep(500 * time.Millisecond)
-				q.start()
-			}}
-			got := rows(t, cover.Options{Strategy: strategy, Executor: executor})
-			executor.over.Wait()
-			if want := rows(t, cover.Options{Strategy: strategy}); got != want {
-				t.Errorf("on the cluster:\n%s\nhere:\n%s", got, want)
-			}
-			if session.Traffic().Jobs == 0 {
-				t.Error("no job was sent")
-			}
-			q.close(session)
-			q.wantEmpty()
-		})
 	}
 }

@@ -302,7 +302,6 @@ func TestTheAdmissionsFaultIsFound(t *testing.T) {
 	if output, err := exec.Command("go", "build", "-o", program, "../../examples/admissions").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	run(t, 1, "--features", "../../examples/admissions/features.yaml", "-t", "3", "--effort", "fast", "--", program,
-		"{maths}", "{physics}", "{chemistry}", "{biology}", "{computing}", "{history}", "{economics}", "{english}").
+	run(t, 1, "--features", "../../examples/admissions/features.yaml", "-t", "3", "--effort", "fast", "--", program).
 		wantNotes(t, "fails whenever maths=49 and computing=76 and english=49")
 }

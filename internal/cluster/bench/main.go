@@ -45,7 +45,7 @@ var parts = map[string]part{
 	"same": {same, []workload{
 		{16, 4, "divide", "fast"}, {20, 5, "column", "fast"}, {20, 5, "row", "fast"}, {16, 3, "anneal", "normal"}, {16, 3, "extremal", "normal"},
 	}},
-	"speed":  {speed, []workload{{34, 5, "column", "fast"}, {24, 3, "anneal", "best"}}},
+	"speed":  {speed, []workload{{32, 5, "column", "fast"}, {24, 3, "column", "best"}}},
 	"memory": {memory, []workload{{28, 5, "row", "fast"}}},
 }
 
@@ -179,7 +179,7 @@ func (o outcome) project(workers float64) float64 {
 	t, parts := o.traffic, o.traffic.parts()
 	busy := min(workers, parts)
 	work := o.worker.cpu.Seconds() * math.Ceil(parts/busy) / math.Ceil(parts/2)
-	carriage := busy / 2 * (o.server.cpu.Seconds() + (t.sent+t.received)/bytesPerSecond)
+	carriage := busy/2*(o.server.cpu.Seconds()+t.sent/bytesPerSecond) + t.received/bytesPerSecond
 	return o.coordinator.cpu.Seconds() + work + carriage + 2*roundTripSeconds*t.rounds
 }
 

@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-const repeats = 5
+const repeats = 3
 
 func main() {
 	twdb := flag.String("twdb", "bin/twdb", "the program to measure")
