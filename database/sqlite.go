@@ -14,7 +14,8 @@ import (
 )
 
 var sqliteEngine = engine{
-	begin:     "BEGIN IMMEDIATE",
+	// Whether statement journals stay in memory is settled at BEGIN. Sorts may still spill to disk.
+	begin:     "PRAGMA temp_store = MEMORY; BEGIN IMMEDIATE; PRAGMA temp_store = DEFAULT",
 	beginRead: "BEGIN",
 	wideZero:  "0",
 	// The first read of a file that is not a database fails here, where the error can name it.

@@ -125,7 +125,7 @@ func (a *app) exit(ctx context.Context, cmd *cobra.Command, err error) int {
 			a.notef("twdb: interrupted: %v", err)
 		}
 		return exitInterrupted
-	case errors.Is(err, syscall.EPIPE) && a.options.DB == "":
+	case errors.Is(err, syscall.EPIPE):
 		a.notef("twdb: the output is incomplete, because its pipe was closed")
 		return exitFailed
 	case errors.Is(err, twdb.ErrShort), errors.As(err, &short):

@@ -23,15 +23,18 @@ values that the model lacks. Without --features, features are inferred from the 
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return a.summarise(cmd, twdb.Measure, func(s *twdb.Summary) (any, error) {
-				found, err := listGaps(cmd.Context(), s, a.options.Workers)
+				found, err := findGaps(cmd.Context(), s, a.options.Workers)
 				if err != nil {
 					return nil, err
 				}
-				a.describeCoverage(s)
-				if !a.json {
+				var detail any
+				if a.json {
+					detail = found.detail()
+				} else {
 					err = found.print(a.stdout)
 				}
-				return found, errors.Join(err, least.check(s.Tuples))
+				a.describeCoverage(s) // last, so that a long list does not push it off the screen
+				return detail, errors.Join(err, least.check(s.Tuples))
 			})
 		},
 	}

@@ -5,22 +5,34 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/twdb/twdb"
 	"github.com/twdb/twdb/cover"
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/sat"
 )
 
 // maxGaps is the most missing tuples, and the most feature sets, that coverage lists.
 const maxGaps = 1_000_000
 
-// gaps is what the coverage command adds to a summary.
+// gaps lists what a summary only counts.
 type gaps struct {
 	*twdb.Summary
-	Sets []featureSet `json:"sets"`
-	// Missing has each missing tuple's values by feature.
-	Missing []map[string]string `json:"missing"`
-	lines   []string
+	censuses []*cover.Census // one for each of Trees
+}
+
+func findGaps(ctx context.Context, s *twdb.Summary, workers int) (*gaps, error) {
+	g := &gaps{Summary: s}
+	for _, c := range s.Trees {
+		census, err := cover.Tally(ctx, c.Problem, cover.Options{Seed: s.Seed, Workers: workers})
+		if err != nil {
+			return nil, err
+		}
+		g.censuses = append(g.censuses, census)
+	}
+	return g, nil
 }
 
 // featureSet is the coverage of one combination of features.
@@ -29,56 +41,77 @@ type featureSet struct {
 	twdb.Tuples
 }
 
-func listGaps(ctx context.Context, s *twdb.Summary, workers int) (*gaps, error) {
-	g := &gaps{Summary: s, Sets: []featureSet{}, Missing: []map[string]string{}}
-	for _, c := range s.Trees {
-		census, err := cover.Tally(ctx, c.Problem, cover.Options{Seed: s.Seed, Workers: workers})
-		if err != nil {
-			return nil, err
-		}
+func (g *gaps) sets(yield func(featureSet) bool) {
+	listed := 0
+	for i, census := range g.censuses {
 		for features, n := range census.Combinations() {
-			if len(g.Sets) == maxGaps {
-				break
-			}
 			set := featureSet{Tuples: twdb.Tuples(n)}
 			for _, f := range features {
-				set.Features = append(set.Features, c.Tree.Features[f].Name)
+				set.Features = append(set.Features, g.Trees[i].Tree.Features[f].Name)
 			}
-			g.Sets = append(g.Sets, set)
-		}
-		for gap := range census.Gaps(cover.Missing) {
-			if len(g.Missing) == maxGaps {
-				break
+			if listed++; listed > maxGaps || !yield(set) {
+				return
 			}
-			values, terms := map[string]string{}, []string{}
-			for _, choice := range gap.Tuple {
-				f := c.Tree.Features[choice.Feature]
-				values[f.Name], terms = f.Label(choice.Value), append(terms, c.Tree.Describe(choice.Feature, choice.Value))
-			}
-			g.Missing, g.lines = append(g.Missing, values), append(g.lines, shellWords(terms))
 		}
 	}
-	return g, nil
+}
+
+func (g *gaps) missing(yield func(*featuremodel.Tree, sat.Tuple) bool) {
+	listed := 0
+	for i, census := range g.censuses {
+		for gap := range census.Gaps(cover.Missing) {
+			if listed++; listed > maxGaps || !yield(g.Trees[i].Tree, gap.Tuple) {
+				return
+			}
+		}
+	}
+}
+
+// coverageDetail is what coverage prints as JSON.
+type coverageDetail struct {
+	*twdb.Summary
+	Sets []featureSet `json:"sets"`
+	// Missing has each missing tuple's values by feature.
+	Missing []map[string]string `json:"missing"`
+}
+
+func (g *gaps) detail() coverageDetail {
+	d := coverageDetail{Summary: g.Summary, Sets: slices.AppendSeq([]featureSet{}, g.sets), Missing: []map[string]string{}}
+	for tree, tuple := range g.missing {
+		values := map[string]string{}
+		for _, choice := range tuple {
+			f := tree.Features[choice.Feature]
+			values[f.Name] = f.Label(choice.Value)
+		}
+		d.Missing = append(d.Missing, values)
+	}
+	return d
 }
 
 // print lists the feature sets that fall short, and then the missing tuples as explain takes them.
 func (g *gaps) print(w io.Writer) error {
-	if len(g.lines) == 0 {
+	if g.Tuples.Missing == 0 {
 		return nil
 	}
 	out := bufio.NewWriter(w)
 	fmt.Fprintln(out, "feature sets with missing tuples:")
-	for _, set := range g.Sets {
+	for set := range g.sets {
 		if set.Missing > 0 {
 			share := number(set.Covered) + " of " + number(set.Valid)
 			fmt.Fprintf(out, "  %6s  %12s  %s\n", percent(set.Covered, set.Valid), share, printable(strings.Join(set.Features, " × ")))
 		}
 	}
 	fmt.Fprintln(out, "missing tuples:")
-	for _, line := range g.lines {
-		fmt.Fprintln(out, " ", printable(line))
+	for tree, tuple := range g.missing {
+		terms := make([]string, len(tuple))
+		for i, choice := range tuple {
+			terms[i] = tree.Describe(choice.Feature, choice.Value)
+		}
+		if _, err := fmt.Fprintln(out, " ", printable(shellWords(terms))); err != nil {
+			return err
+		}
 	}
-	if more := g.Tuples.Missing - int64(len(g.lines)); more > 0 {
+	if more := g.Tuples.Missing - maxGaps; more > 0 {
 		fmt.Fprintf(out, "  ... and %s more\n", number(more))
 	}
 	return out.Flush()

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra/doc"
+	"github.com/spf13/pflag"
 
 	"github.com/twdb/twdb/internal/cli"
 )
@@ -15,8 +16,17 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: manpages FOLDER")
 	}
+	root := cli.Command()
+	for _, cmd := range root.Commands() {
+		// A page shows each flag with its default, which for most is no value at all.
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			if flag.DefValue == "" || flag.DefValue == "0" || flag.DefValue == "[]" {
+				flag.DefValue, _ = pflag.UnquoteUsage(flag)
+			}
+		})
+	}
 	header := &doc.GenManHeader{Section: "1", Source: "twdb", Manual: "twdb manual"}
-	if err := doc.GenManTree(cli.Command(), header, os.Args[1]); err != nil {
+	if err := doc.GenManTree(root, header, os.Args[1]); err != nil {
 		log.Fatal(err)
 	}
 }
