@@ -3,6 +3,7 @@ package twdb
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,7 +12,6 @@ import (
 	"github.com/twdb/twdb/record"
 	"github.com/twdb/twdb/sat"
 	"github.com/twdb/twdb/schema"
-	"github.com/twdb/twdb/solve"
 )
 
 const (
@@ -113,6 +113,9 @@ func (t *treePlan) judge(refusals map[record.Place]database.Rejection) {
 	}
 }
 
+// quotedValue is the part of an engine's message that may differ from row to row.
+var quotedValue = regexp.MustCompile(`"[^"]*"|'[^']*'|[0-9]+`)
+
 // strike counts a failed probe. Failures for different causes do not add up.
 func (t *treePlan) strike(s *suspect, failed *setback) {
 	cause, weight, ok := failed.cause, 1, true
@@ -120,7 +123,8 @@ func (t *treePlan) strike(s *suspect, failed *setback) {
 		cause, ok = t.changer(s.tuple)
 		weight = 2
 	}
-	if s.strikes[cause] += weight; s.strikes[cause] >= strikesToBlock && ok {
+	kind := sat.Cause{Text: quotedValue.ReplaceAllString(cause.Text, ""), Where: cause.Where}
+	if s.strikes[kind] += weight; s.strikes[kind] >= strikesToBlock && ok {
 		t.formula.Forbid(cause, s.tuple)
 		s.probe = nil
 	}
@@ -142,7 +146,7 @@ func (t *treePlan) refusal(r *record.Record, refusals map[record.Place]database.
 		cause := sat.Cause{Kind: sat.Blocked, Text: fmt.Sprintf("%s refuses the row: %s", row.Table.FullName(), rejection.Message)}
 		if trigger := writeTrigger(row.Table); trigger != nil {
 			cause.Where = trigger.Pos.String()
-		} else if checks := solve.Unchecked(row.Table, t.plan.schema.Dialect); len(checks) > 0 {
+		} else if checks := record.Opaque(row.Table, t.plan.schema.Dialect); len(checks) > 0 {
 			cause.Where = checks[0].Pos.String()
 		} else {
 			continue

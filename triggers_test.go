@@ -96,3 +96,24 @@ BEGIN SELECT RAISE(ABORT, 'limit exceeded'); END;`, "")
 		t.Errorf("tuples: %+v", summary.Tuples)
 	}
 }
+
+func TestTriggerThatWantsOneTenant(t *testing.T) {
+	summary := load(t, testdb.New(t, expr.SQLite), `
+CREATE TABLE tenants (id text PRIMARY KEY, paid boolean NOT NULL);
+CREATE TABLE events (id integer PRIMARY KEY, tenant_id text NOT NULL, note text);
+CREATE TABLE marks (tenant_id text NOT NULL REFERENCES tenants, event_id integer NOT NULL REFERENCES events, done boolean NOT NULL);
+CREATE TRIGGER same BEFORE INSERT ON marks WHEN (SELECT tenant_id FROM events WHERE id = NEW.event_id) <> NEW.tenant_id
+BEGIN SELECT RAISE(ABORT, 'another tenant'); END;`, "")
+	if n := summary.Tuples; n.Covered != n.Valid {
+		t.Errorf("tuples: %+v", n)
+	}
+}
+
+func TestFunctionThatWantsAFormOfText(t *testing.T) {
+	summary := load(t, testdb.New(t, expr.Postgres), `
+CREATE FUNCTION patch(v text) RETURNS integer LANGUAGE plpgsql IMMUTABLE AS $$ DECLARE n integer := split_part(v, '.', 3); BEGIN RETURN n; END $$;
+CREATE TABLE releases (tag text PRIMARY KEY, n integer GENERATED ALWAYS AS (patch(tag)) STORED, a boolean, b boolean);`, "")
+	if n := summary.Tuples; n.Covered != 9 {
+		t.Errorf("tuples: %+v", n)
+	}
+}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/twdb/twdb/featuremodel"
-	"github.com/twdb/twdb/record/fake"
 	"github.com/twdb/twdb/sat"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
@@ -67,6 +66,7 @@ type Builder struct {
 	journal   []step
 	drafting  []*attempt // each was begun to give the one before it a parent
 	budget    int
+	echoes    echoes
 	// err is the first failure of the target. Work goes on with what is known, and the exported
 	// methods report it.
 	err error
@@ -133,7 +133,7 @@ type Request struct {
 // Realise adds the rows of one record, with any parents that they need. Where it cannot, it adds
 // nothing and returns the obstacle.
 func (b *Builder) Realise(request Request) (*Record, *Obstacle, error) {
-	b.budget = placementBudget
+	b.budget, b.echoes = placementBudget, b.newEchoes(request.Tree)
 	b.journal = b.journal[:0]
 	done, obstacle := b.realise(&goal{Request: request, owners: owners{}})
 	if b.fail(b.ctx.Err()); b.err != nil || done == nil {
@@ -228,7 +228,7 @@ func (b *Builder) propose(t *table, values schema.Row) {
 		return
 	}
 	t.fake.Row(values, t.next)
-	t.guess(values, fake.Mix(b.seed, t.next))
+	b.guess(t, values)
 	t.next++
 	b.journal = append(b.journal, step{table: t})
 }

@@ -55,6 +55,7 @@ func (a *attempt) place(i int) *failure {
 	}
 	d.Existing, d.Also = true, nil
 	a.b.add(r)
+	a.hear(i, r.table.Columns)
 	a.owners.claim(a.b, r)
 	return nil
 }

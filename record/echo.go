@@ -1,0 +1,67 @@
+package record
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/schema/expr"
+	"github.com/twdb/twdb/solve"
+)
+
+// echoes has the first value that a record gave to each name such as tenant_id. Triggers often
+// demand that a row and its parents agree on one where no foreign key does, so some of the records
+// for a refused table repeat them. It is nil for the others.
+type echoes map[string]expr.Value
+
+func (b *Builder) newEchoes(tree *featuremodel.Tree) echoes {
+	if b.round%3 == 2 && slices.ContainsFunc(tree.Nodes, func(n featuremodel.Node) bool { return b.refused[n.Table] }) {
+		return echoes{}
+	}
+	return nil
+}
+
+// echoName returns the name that a draft row's column goes by, which for a key is its child's, or "".
+func (a *attempt) echoName(i int, column *schema.Column) string {
+	name := column.Name
+	for _, l := range a.below[i] {
+		if at := slices.Index(l.key.References, column); at >= 0 {
+			name = l.key.Columns[at].Name
+		}
+	}
+	if name = strings.ToLower(name); name == "id" || !strings.HasSuffix(name, "id") {
+		return ""
+	}
+	return name
+}
+
+// hear notes the values of a row's columns.
+func (a *attempt) hear(i int, columns []*schema.Column) {
+	if a.b.echoes == nil {
+		return
+	}
+	for _, column := range columns {
+		if name, v := a.echoName(i, column), a.rows[i].values[column.Index]; name != "" && known(v) && !known(a.b.echoes[name]) {
+			a.b.echoes[name] = v
+		}
+	}
+}
+
+// echo gives a row's free columns the values heard for their names, where its rules allow.
+func (a *attempt) echo(i int) {
+	if a.b.echoes == nil {
+		return
+	}
+	d := &a.draft.Rows[i]
+	for c, column := range a.table(i).Columns {
+		v, err := column.Type.Store(a.b.dialect, a.b.echoes[a.echoName(i, column)])
+		if err != nil || !known(v) || column.Generated != nil || a.pinned(i, column) {
+			continue
+		}
+		before := d.Values[c]
+		if d.Values[c], d.Fixed[c] = v, true; a.solve() != solve.Valid {
+			d.Values[c], d.Fixed[c] = before, false
+		}
+	}
+}
