@@ -26,8 +26,10 @@ type Options struct {
 	Include, Exclude []string
 
 	// Seed picks among equally good answers; 0 means 1.
-	Seed     uint64
-	Effort   cover.Effort
+	Seed uint64
+	// Effort is how much work goes into fewer records. It is counted in steps, so it is reproducible.
+	Effort cover.Effort
+	// Strategy forces one method of search.
 	Strategy cover.Strategy
 	// Time bounds each search by the clock in place of Effort, so the answer is not reproducible.
 	Time time.Duration
@@ -44,7 +46,7 @@ type Options struct {
 	Format Format
 	// Statements is otherwise Split for SQL written from a features file, else Whole.
 	Statements Statements
-	// WithSchema puts the DDL before the rows.
+	// WithSchema puts the DDL before the rows of a script.
 	WithSchema bool
 	// Rows asks for more rows than coverage needs. It overrides the features file.
 	Rows RowCounts
@@ -92,10 +94,12 @@ type RowCounts = featuremodel.RowCounts
 
 // Question asks whether to go on with something that is hard to take back.
 type Question struct {
+	// Target is the database, without its password.
 	Target string
 	// Reset is set where Rows are about to be deleted; otherwise the target is remote and holds them.
 	Reset bool
-	Rows  map[string]int64
+	// Rows counts rows by table.
+	Rows map[string]int64
 }
 
 // search returns the options for one of so many covering problems.

@@ -90,6 +90,9 @@ func (t *target) readSchema(ctx context.Context, mode database.Mode) (err error)
 			return err
 		}
 	}
+	if opts.WithSchema && opts.Out != "" && len(t.schema.Tables) > 0 {
+		return diag.Errorf(diag.Pos{}, "--with-schema writes a script for an empty database, and %s has tables", t.db).Hint("leave out --with-schema, or --db")
+	}
 	if t.db.Confined() && t.uncreate == nil && len(opts.Include) == 0 {
 		if err := t.confine(); err != nil {
 			return err

@@ -129,6 +129,11 @@ func (p *plan) write(ctx context.Context, added []record.Added, out output) (*Su
 		if p.opts.WithSchema {
 			script.Schema = p.schema.Statements
 		}
+		if p.tx != nil {
+			if script.Settings, err = p.tx.Settings(ctx); err != nil {
+				return nil, err
+			}
+		}
 		rows = script
 	}
 	if p.opts.Out == "" {

@@ -41,6 +41,15 @@ func (db *DB) Begin(ctx context.Context) (*Tx, error) {
 	return &Tx{session: s, db: db, dialect: db.dialect, empty: map[*schema.Table]bool{}, lasting: lasting{watched: map[*schema.Table]bool{}}}, nil
 }
 
+// Settings returns the statements that make another client's session mean the same tables by the same names.
+func (tx *Tx) Settings(ctx context.Context) ([]string, error) {
+	if tx.dialect != expr.Postgres {
+		return nil, nil
+	}
+	return firstColumns(ctx, tx, `SELECT 'SET search_path = ' || string_agg(quote_ident(name), ', ')
+		FROM unnest(current_schemas(false)) name HAVING current_schema() <> 'public'`)
+}
+
 // write runs a statement that changes rows.
 func (tx *Tx) write(ctx context.Context, statement string) error {
 	err := tx.exec(ctx, statement)

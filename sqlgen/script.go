@@ -19,6 +19,8 @@ type Script struct {
 	Mode    Mode
 	// Notes are lines for the header.
 	Notes []string
+	// Settings are statements that pin more of the session than Session does.
+	Settings []string
 	// Schema is run before the transaction.
 	Schema []schema.Statement
 	Added  []record.Added
@@ -102,7 +104,7 @@ func (s *Script) opening() string {
 	if len(s.Schema) > 0 {
 		text += list(Definition(s.Dialect, s.Schema), "", d.define) + terminated(d.afterSchema) + "\n"
 	}
-	return text + terminated(d.session) + terminated(d.begin) + "\n"
+	return text + terminated(slices.Concat(d.session, s.Settings, d.begin)) + "\n"
 }
 
 // encode makes INSERTs of a chunk of volume rows.

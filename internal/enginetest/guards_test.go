@@ -2,6 +2,7 @@ package enginetest
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -104,4 +105,16 @@ func TestLargeResetLeavesTheIndexesAsTheyWere(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestScriptForAnotherSchemaLoadsThere(t *testing.T) {
+	db := withFamily(testdb.New(t, expr.Postgres))
+	db.Exec("CREATE SCHEMA app; CREATE TABLE app.parent (id int PRIMARY KEY, active boolean NOT NULL)")
+	out := file(t, "out.sql", "")
+	twdb(t, "populate", "--db", db.URL+"?schema=app", "--out", out).ends(0)
+	script, err := os.ReadFile(out)
+	must(t, err)
+	db.Script(string(script))
+	untouched(t, db)
+	twdb(t, "coverage", "--db", db.URL+"?schema=app", "--min", "100").ends(0)
 }
