@@ -39,8 +39,12 @@ func (tx *Tx) bulkSQLite(ctx context.Context, step volume.Step) error {
 				statements[len(values)] = statement
 			}
 			// A context that can be cancelled would cost a goroutine each time. Stream watches it.
-			_, err = statement.(driver.StmtExecContext).ExecContext(context.WithoutCancel(ctx), values)
-			return err
+			// As a query, the driver binds all the values in one call into C, and not one for each.
+			done, err := statement.(driver.StmtQueryContext).QueryContext(context.WithoutCancel(ctx), values)
+			if err != nil {
+				return err
+			}
+			return done.Close() // it returns the statement's error
 		}
 		encode := func(values []driver.NamedValue, c *volume.Chunk) ([]driver.NamedValue, error) {
 			values = values[:0]

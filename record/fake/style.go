@@ -28,6 +28,11 @@ func (f *field) style() style {
 		if s, ok := lookupEnd(f.owner("iso", "alpha"), namesOf); ok && s.codes != nil {
 			return style{codes: s.codes}
 		}
+	case last == "number" || last == "num" || last == "no":
+		if owner := singular(f.owner().last()); owner == "version" || owner == "release" {
+			s, _ := styleOf("version")
+			return s
+		}
 	case isMoment(f.name):
 		return f.momentStyle()
 	case f.isFlag():
@@ -89,7 +94,11 @@ func (f *field) nameStyle() (style, bool) {
 			return s, true
 		}
 	}
-	return lookupEnd(f.owner("display"), namesOf)
+	if s, ok := lookupEnd(f.owner("display"), namesOf); ok {
+		return s, true
+	}
+	s, ok := lookupEnd(f.name.head(), styleOf)
+	return s, ok && s.words != nil
 }
 
 // namesOf returns the style of the names of things.
@@ -267,7 +276,7 @@ func technicalStyle(word string) (style, bool) {
 		return style{indexed: s}, true
 	case "slug", "key", "alias", "identifier", "queue", "namespace":
 		return style{write: writeSlug, separator: '-'}, true
-	case "version":
+	case "version", "semver":
 		return style{indexed: special{Unlimited, writeVersion}}, true
 	case "json", "metadata", "settings", "options", "config", "properties", "payload", "attributes", "preferences":
 		return style{indexed: special{Unlimited, writeJSON}, byDefault: always}, true

@@ -5,12 +5,14 @@ package volume_test
 import (
 	"context"
 	"encoding/hex"
+	"flag"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -28,7 +30,7 @@ import (
 	"github.com/twdb/twdb/sqlgen"
 )
 
-// The benchmarks time the whole twdb process, and print the tables of docs/volume.md.
+// The benchmarks time the whole twdb process, and print their figures as Markdown tables.
 
 const usersAndOrders = `
 CREATE TABLE users (id integer PRIMARY KEY, name varchar(80) NOT NULL, email varchar(120) NOT NULL UNIQUE, city varchar(60),
@@ -65,7 +67,7 @@ func must(b testing.TB, err error) {
 
 func buildTwdb(b *testing.B) string {
 	path := filepath.Join(b.TempDir(), "twdb")
-	if out, err := exec.Command("go", "build", "-tags", "sqlite_fts5,sqlite_math_functions", "-o", path, "../../cmd/twdb").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-trimpath", "-tags", "sqlite_fts5,sqlite_math_functions", "-o", path, "../../cmd/twdb").CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, out)
 	}
 	return path
@@ -116,18 +118,27 @@ func shared(b *testing.B, d expr.Dialect, name string) string {
 	return string(text)
 }
 
+var (
+	engines     = []expr.Dialect{expr.SQLite, expr.MySQL, expr.Postgres}
+	everyEngine = flag.Bool("every-engine", false, "load every schema on every engine, which takes twice as long")
+)
+
+// SQLite has every workload: its loader is the fastest, so twdb's own work shows most there.
 var workloads = []struct {
 	name, rows string
+	engines    []expr.Dialect // unless -every-engine is given
 	ddl        func(*testing.B, expr.Dialect) string
 }{
-	{"users-and-orders", "users=500000 orders=500000", func(*testing.B, expr.Dialect) string { return usersAndOrders }},
+	{"users-and-orders", "users=500000 orders=500000", engines, func(*testing.B, expr.Dialect) string { return usersAndOrders }},
 	{
 		"sakila", "country=200 city=2000 address=60000 store=100 staff=700 customer=50000 actor=7000 film=20000 film_actor=110000" +
 			" film_category=20000 inventory=130000 rental=300000 payment=300000",
+		[]expr.Dialect{expr.SQLite},
 		func(b *testing.B, d expr.Dialect) string { return shared(b, d, "sakila.sql") },
 	},
 	{
 		"tpcc", "warehouse=2 district=20 item=50000 stock=100000 customer=60000 history=60000 oorder=64000 new_order=18000 order_line=647978",
+		[]expr.Dialect{expr.SQLite, expr.MySQL},
 		func(b *testing.B, d expr.Dialect) string {
 			if d == expr.SQLite {
 				return regexp.MustCompile(`DROP TABLE.*`).ReplaceAllString(shared(b, expr.Postgres, "benchbase_tpcc.sql"), "")
@@ -135,7 +146,11 @@ var workloads = []struct {
 			return shared(b, d, "benchbase_tpcc.sql")
 		},
 	},
-	{"staffing", "department=2000 employee=200000 project=18000 assignment=780000", func(_ *testing.B, d expr.Dialect) string { return staffing(d) }},
+	{
+		"staffing", "department=2000 employee=200000 project=18000 assignment=780000",
+		[]expr.Dialect{expr.SQLite, expr.Postgres},
+		func(_ *testing.B, d expr.Dialect) string { return staffing(d) },
+	},
 }
 
 // BenchmarkGenerate is twdb's own share of the work, for the profiler.
@@ -157,27 +172,46 @@ func BenchmarkLoad(b *testing.B) {
 	program := buildTwdb(b)
 	table := "| schema | engine | rows | twdb | its own CPU | loader | ratio |\n|---|---|--:|--:|--:|--:|--:|\n"
 	for _, w := range workloads {
-		for _, d := range []expr.Dialect{expr.SQLite, expr.MySQL, expr.Postgres} {
+		for _, d := range engines {
+			if !*everyEngine && !slices.Contains(w.engines, d) {
+				continue
+			}
 			b.Run(w.name+"/"+d.String(), func(b *testing.B) {
 				path := filepath.Join(b.TempDir(), "schema.sql")
 				must(b, os.WriteFile(path, []byte(w.ddl(b, d)), 0o600))
-				ours, theirs := testdb.New(b, d), testdb.New(b, d)
-				// The loader's database gets the covering rows beforehand, and twdb's only its tables.
-				populate(b, program, "", "--schema", path, "--db", theirs.URL)
-				createTables(b, path, ours)
-				script, job := readyFiles(b, theirs, w.rows)
-				start := time.Now()
-				theirs.Script(script)
-				loader := time.Since(start)
-				u := populate(b, program, w.rows, "--db", ours.URL)
-				for _, t := range job.Tables() {
-					if count := "SELECT count(*) FROM " + sqlgen.Table(d, t); ours.Int(count) != theirs.Int(count) {
-						b.Fatalf("%s has %d rows from twdb and %d from the loader", t.Name, ours.Int(count), theirs.Int(count))
+				var loader time.Duration
+				var ours usage
+				counts := map[string]int{} // by query
+				// Each part drops its database as it ends, so that the other has the server to itself.
+				b.Run("loader", func(b *testing.B) {
+					// The loader's database gets the covering rows beforehand, and twdb's only its tables.
+					db := testdb.New(b, d)
+					populate(b, program, "", "--schema", path, "--db", db.URL)
+					script, job := readyFiles(b, db, w.rows)
+					start := time.Now()
+					db.Script(script)
+					loader = time.Since(start)
+					for _, t := range job.Tables() {
+						query := "SELECT count(*) FROM " + sqlgen.Table(d, t)
+						counts[query] = db.Int(query)
 					}
+				})
+				rows := 0
+				b.Run("twdb", func(b *testing.B) {
+					db := testdb.New(b, d)
+					createTables(b, path, db)
+					ours = populate(b, program, w.rows, "--db", db.URL)
+					b.ReportMetric(ours.wall.Seconds()/loader.Seconds(), "ratio")
+					for query, n := range counts {
+						if rows += n; db.Int(query) != n {
+							b.Fatalf("%s is %d after twdb and %d after the loader", query, db.Int(query), n)
+						}
+					}
+				})
+				if rows > 0 {
+					table += fmt.Sprintf("| %s | %s | %d | %.1f s | %.1f s | %.1f s | %.2f |\n", w.name, d, rows,
+						ours.wall.Seconds(), ours.cpu.Seconds(), loader.Seconds(), ours.wall.Seconds()/loader.Seconds())
 				}
-				b.ReportMetric(u.wall.Seconds()/loader.Seconds(), "ratio")
-				table += fmt.Sprintf("| %s | %s | %d | %.1f s | %.1f s | %.1f s | %.2f |\n", w.name, d, job.Total(),
-					u.wall.Seconds(), u.cpu.Seconds(), loader.Seconds(), u.wall.Seconds()/loader.Seconds())
 			})
 		}
 	}
@@ -193,6 +227,12 @@ func createTables(b *testing.B, path string, target *testdb.DB) {
 	_, err = db.Create(ctx, s)
 	must(b, err)
 	must(b, db.Close())
+}
+
+// tuning gives the loader the settings that twdb loads with.
+var tuning = map[expr.Dialect]string{
+	expr.SQLite:   "PRAGMA cache_size = -32768;\nPRAGMA temp_store = MEMORY;\n",
+	expr.Postgres: "SET enable_seqscan = off;\n",
 }
 
 // readyFiles writes the rows that twdb would add as tab-separated files, and returns a script for
@@ -213,7 +253,7 @@ func readyFiles(b *testing.B, target *testdb.DB, rows string) (string, *volume.J
 	job, err := volume.Plan(ctx, volume.Input{Model: model, Existing: tx, Seed: 1})
 	must(b, err)
 
-	script, folder := strings.Join(sqlgen.Session(d), ";\n")+";\nBEGIN;\n", b.TempDir()
+	script, folder := strings.Join(sqlgen.Session(d), ";\n")+";\n"+tuning[d]+"BEGIN;\n", b.TempDir()
 	for i, step := range job.Steps() {
 		file, err := os.Create(filepath.Join(folder, fmt.Sprint(i)))
 		must(b, err)

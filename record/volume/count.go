@@ -69,8 +69,8 @@ func (p *planner) settleCounts(job *Job) error {
 	return nil
 }
 
-// postponeTriggered leaves alone the tables that triggers insert into before their turn comes, since
-// there is no telling which rows they will hold by then. It reports whether it found a new one.
+// postponeTriggered leaves alone the tables that triggers insert into, since there is no telling which
+// rows they will hold, unless they are parents whose turn comes first. It reports whether it found a new one.
 func (p *planner) postponeTriggered(job *Job) (changed bool) {
 	job.Triggered = nil
 	seen := map[*schema.Table]bool{}
@@ -82,7 +82,7 @@ func (p *planner) postponeTriggered(job *Job) (changed bool) {
 					continue
 				}
 				seen[target], job.Triggered = true, append(job.Triggered, target)
-				if plan := p.of[target]; plan != nil && plan.position > source.position && !plan.postponed {
+				if plan := p.of[target]; plan != nil && (plan.position > source.position || !plan.referenced) && !plan.postponed {
 					plan.postponed, changed = true, true
 				}
 				fire(source, target)

@@ -346,6 +346,9 @@ func (t *table) continueCounter(d *dial) {
 	if t.held.count == 0 {
 		greatest = first - 1
 	}
+	if c.fake.Counts {
+		greatest = max(greatest, t.mirrored)
+	}
 	offset := max(0, greatest+1-first)
 	room := t.count // a ruled column needs more, as rows that break a rule leave gaps
 	if c.ruled {

@@ -148,6 +148,33 @@ func (h *held) load(ctx context.Context, existing schema.Existing, t *table, add
 	return nil
 }
 
+// readMirrors finds the keys that t's ids must stay clear of. Where a trigger inserts into a table
+// whose key is neither a counter nor a reference, that key is likely to be the id of the trigger's row.
+func (p *planner) readMirrors(ctx context.Context, t *table, added map[*schema.Table][]schema.Row) error {
+	for _, trigger := range t.Triggers {
+		for _, target := range trigger.Inserts {
+			for _, key := range target.Keys {
+				if !trigger.OnInsert || !key.Plain() || len(key.Parts) > 1 || onlyForeign(target, key) {
+					continue
+				}
+				c := target.Columns[key.Columns()[0]]
+				if c.Type.Family != expr.IntType || c.AutoIncrement {
+					continue
+				}
+				greatest, err := p.Existing.Max(ctx, target, c)
+				if err != nil {
+					return err
+				}
+				for _, row := range added[target] {
+					t.mirrored = max(t.mirrored, row[c.Index].N)
+				}
+				t.mirrored = max(t.mirrored, greatest.N)
+			}
+		}
+	}
+	return nil
+}
+
 // greatest returns the column's greatest integer, or 0.
 func (h *held) greatest(column int) (n int64) {
 	for row := range h.count {

@@ -136,6 +136,9 @@ func (p *planner) load(ctx context.Context) error {
 		if err := t.held.load(ctx, p.Existing, t, added[t.Table]); err != nil {
 			return err
 		}
+		if err := p.readMirrors(ctx, t, added); err != nil {
+			return err
+		}
 	}
 	for _, t := range p.tables {
 		t.prepare()

@@ -31,6 +31,8 @@ type table struct {
 	keys    []*key
 	rules   rules
 	held    held
+	// mirrored is the greatest key among the tables that its triggers may copy its id into.
+	mirrored int64
 	// referenced is set where a planned table has a foreign key to it.
 	referenced bool
 

@@ -191,6 +191,11 @@ constraints:
 			CREATE TRIGGER made AFTER INSERT ON a BEGIN INSERT INTO box VALUES (new.id); INSERT INTO log (what) VALUES ('a'); END;`,
 	},
 	{
+		name: "trigger that copies the id", only: expr.SQLite, rows: "film=10100 copy=10200", want: map[string]int{"film": 10100, "copy": 10200},
+		schema: `CREATE TABLE copy (film int NOT NULL UNIQUE); CREATE TABLE film (id integer PRIMARY KEY);
+			CREATE TRIGGER copied AFTER INSERT ON film BEGIN INSERT INTO copy VALUES (new.id); END;`,
+	},
+	{
 		name: "over capacity", rows: "t=7", refusal: "t cannot hold 7 rows: its unique key tide (state, night) has room for 6",
 		schema: `CREATE TABLE t (id int PRIMARY KEY, state varchar(5) NOT NULL CHECK (state IN ('ebb', 'slack', 'flood')), night boolean NOT NULL,
 			CONSTRAINT tide UNIQUE (state, night));`,
@@ -287,7 +292,7 @@ func TestLoad(t *testing.T) {
 
 func TestScriptDoesNotDependOnWorkers(t *testing.T) {
 	for _, e := range examples {
-		if e.only == expr.MySQL || e.name == "trigger" {
+		if e.only == expr.MySQL || strings.HasPrefix(e.name, "trigger") {
 			continue
 		}
 		t.Run(e.name, func(t *testing.T) {
