@@ -1,6 +1,7 @@
 package cover
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -104,18 +105,19 @@ type weaver struct {
 	row draft
 	// spent are the values that the row has, that it cannot have, or that have been tried.
 	spent bitset
-	gains []int32
-	ids   []int32
+	// gain is, by value ID, the open pairs that it made with the row when they were last counted.
+	gain         []int32
+	waiting, ids []int32
 }
 
-// growPairs covers a constrained model of strength 2 a row at a time, under propagation. Values
-// that few rows can hold keep the most open pairs, and so choose first. A pair is proved valid by
-// the row that holds it, and only one that starts a row may need a solve.
+// growPairs covers a constrained model of strength 2 a row at a time, under propagation. A row
+// starts from the values with most open pairs, which are those that few rows can hold. A pair is
+// proved valid by the row that holds it, and only one that starts a row may need a solve.
 func (r *run) growPairs(ctx context.Context) (*answer, error) {
 	m := r.m
 	w := &weaver{
 		pairs: newPairs(m), propagator: sat.NewPropagator(m.net, m.dead), oracle: sat.NewOracle(m.net),
-		spent: make(bitset, wordsFor(len(m.net.Feature))),
+		spent: make(bitset, wordsFor(len(m.net.Feature))), gain: make([]int32, len(m.net.Feature)),
 	}
 	for _, d := range m.drafts(m.Covered) {
 		w.cover(d)
@@ -137,11 +139,7 @@ func (r *run) growPairs(ctx context.Context) (*answer, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		for _, id := range w.order {
-			if !w.spent.has(id) {
-				w.choose(id)
-			}
-		}
+		w.fill()
 		rows = append(rows, w.row.witness)
 		w.cover(m.drafts(rows[len(rows)-1:])[0])
 	}
@@ -174,26 +172,46 @@ func (w *weaver) beginWith(id int32) bool {
 	return false
 }
 
+// fill lets the values that gain most choose first, since each choice shuts others out. The first
+// choices matter most, so the gains are counted again after 1, 2, 4 and so on.
+func (w *weaver) fill() {
+	w.waiting = append(w.waiting[:0], w.order...)
+	for rest, turns := w.waiting, 1; len(rest) > 0; turns *= 2 {
+		rest = slices.DeleteFunc(rest, w.spent.has)
+		for _, id := range rest {
+			w.gain[id] = int32(w.open[id].common(w.row.values))
+		}
+		slices.SortFunc(rest, func(a, b int32) int { return int(cmp.Or(w.gain[b]-w.gain[a], w.left[b]-w.left[a])) })
+		for taken := 0; len(rest) > 0 && taken < turns; rest = rest[1:] {
+			if !w.spent.has(rest[0]) {
+				w.choose(rest[0])
+				taken++
+			}
+		}
+	}
+}
+
 // choose gives a value's feature the value that gains most. If none gains, it takes this one along
 // with a partner for which the row has room.
 func (w *weaver) choose(id int32) {
 	m := w.m
 	f := m.net.Feature[id]
-	w.gains = w.gains[:0]
-	for v := m.net.First[f]; v < m.net.First[f]+m.size[f]; v++ {
-		if w.gains = append(w.gains, 0); w.left[v] > 0 && !w.spent.has(v) {
-			w.gains[len(w.gains)-1] = int32(w.open[v].common(w.row.values))
+	first := m.net.First[f]
+	gains := w.gain[first:][:m.size[f]]
+	for v := range m.size[f] {
+		if gains[v] = 0; w.left[first+v] > 0 && !w.spent.has(first+v) {
+			gains[v] = int32(w.open[first+v].common(w.row.values))
 		}
 	}
-	for most := slices.Max(w.gains); most > 0; most = slices.Max(w.gains) {
-		v := id - m.net.First[f]
-		if w.gains[v] < most {
-			v = int32(slices.Index(w.gains, most))
+	for most := slices.Max(gains); most > 0; most = slices.Max(gains) {
+		v := id - first
+		if gains[v] < most {
+			v = int32(slices.Index(gains, most))
 		}
-		if w.pin(false, m.net.First[f]+v) || w.row.cells[f] != sat.Any {
+		if w.pin(false, first+v) || w.row.cells[f] != sat.Any {
 			return
 		}
-		w.gains[v] = 0
+		gains[v] = 0
 	}
 	if w.spent.has(id) || w.open[id].common(w.spent) == int(w.left[id]) || !w.pin(false, id) {
 		return
