@@ -98,7 +98,7 @@ type Question struct {
 	Target string
 	// Reset is set where Rows are about to be deleted; otherwise the target is remote and holds them.
 	Reset bool
-	// Rows counts rows by table.
+	// Rows counts rows by table, with -1 for one that the user may not read.
 	Rows map[string]int64
 }
 

@@ -30,21 +30,9 @@ func (t *target) makeRoom(ctx context.Context) error {
 	if t.db.Local() || t.uncreate != nil {
 		return nil
 	}
-	rows := map[string]int64{}
-	for _, table := range t.schema.Tables {
-		if table.Bookkeeping {
-			continue
-		}
-		n, err := t.tx.Count(ctx, table)
-		if err != nil {
-			return err
-		}
-		if n > 0 {
-			rows[table.FullName()] = n
-		}
-	}
+	rows, err := t.db.Holdings(ctx, slices.DeleteFunc(slices.Clone(t.schema.Tables), func(table *schema.Table) bool { return table.Bookkeeping }))
 	if len(rows) == 0 {
-		return nil
+		return err
 	}
 	return ask(Question{Rows: rows}, "%s is on another host and already holds rows")
 }

@@ -20,6 +20,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/sqlgen"
 )
@@ -134,6 +135,31 @@ func (db *DB) Confined() bool { return db.confined }
 
 // File returns the path of a SQLite database, and is empty for a server.
 func (db *DB) File() string { return db.path }
+
+// Holdings counts, by full name, the rows of those tables that have any. A table that the user may not
+// read counts as -1. It uses a session of its own, since a refusal would end a transaction.
+func (db *DB) Holdings(ctx context.Context, tables []*schema.Table) (map[string]int64, error) {
+	s, err := db.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	rows := map[string]int64{}
+	for _, t := range tables {
+		n := int64(-1)
+		count, err := single(ctx, s, "SELECT count(*) FROM "+sqlgen.Own(db.dialect, t))
+		if err == nil {
+			n, err = integer(count)
+		}
+		if err != nil && !isDenied(err) {
+			return nil, fmt.Errorf("read %s: %w", t.FullName(), err)
+		}
+		if n != 0 {
+			rows[t.FullName()] = n
+		}
+	}
+	return rows, nil
+}
 
 // Close lets other runs in. A SQLite file that Open made is removed if it holds nothing.
 func (db *DB) Close() error {

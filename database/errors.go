@@ -39,6 +39,13 @@ func explain(ctx context.Context, err error) error {
 	return err
 }
 
+// isDenied reports whether a server refused a table for want of a privilege.
+func isDenied(err error) bool {
+	postgres, _ := errors.AsType[*pgconn.PgError](err)
+	my, _ := errors.AsType[*mysql.MySQLError](err)
+	return postgres != nil && postgres.Code == "42501" || my != nil && my.Number == 1142
+}
+
 // Cause is the kind of rule that kept a row out.
 type Cause uint8
 

@@ -83,9 +83,11 @@ func (a *app) describeSize(s *twdb.Summary, noun string) {
 func tableLines(rows map[string]int64) []string {
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(rows)) {
-		if rows[name] > 0 {
-			lines = append(lines, fmt.Sprintf("%9s  %s", number(rows[name]), name))
+		count := "unknown"
+		if rows[name] >= 0 {
+			count = number(rows[name])
 		}
+		lines = append(lines, fmt.Sprintf("%9s  %s", count, name))
 	}
 	return lines
 }

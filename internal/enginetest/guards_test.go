@@ -73,7 +73,12 @@ func TestRemoteDatabaseWithRowsNeedsYes(t *testing.T) {
 				t.Errorf("%d rows were added", n)
 			}
 			twdb(t, "coverage", "--db", remote).ends(0)
-			twdb(t, "populate", "--db", remote, "--yes").ends(0, "added")
+			if d == expr.Postgres {
+				db.Exec("CREATE TABLE closed (id int)")
+				remote = strings.Replace(relay(t, asUser(t, db, "parent", "child"), "never sent", nil), "127.0.0.1", "0.0.0.0", 1)
+				twdb(t, "populate", "--db", remote, "--include", "child").ends(2, "unknown  closed")
+			}
+			twdb(t, "populate", "--db", remote, "--include", "child", "--yes").ends(0, "added")
 		})
 	}
 }
