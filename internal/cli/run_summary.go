@@ -97,6 +97,9 @@ func describeDiagnosis(d runner.Diagnosis) []string {
 			lines = append(lines, fmt.Sprintf("%s (%s)", line, plural(int64(len(cause.Cases)), "case")))
 		}
 	}
+	for _, failure := range d.Literal[:min(len(d.Literal), shown)] {
+		lines = append(lines, fmt.Sprintf("case %d fails with %s, but not with other literals: split the class to find the boundary", failure.Case, failure.Values))
+	}
 	if n := int64(len(d.Flaky)); n > 0 {
 		lines = append(lines, fmt.Sprintf("the command is flaky: %s passed when run again, case %d first", plural(n, "failed case"), d.Flaky[0]))
 	}

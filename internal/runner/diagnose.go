@@ -12,8 +12,10 @@ import (
 type Diagnosis struct {
 	Causes []Cause `json:"causes"`
 	// Flaky are the cases that passed when their configuration was run again.
-	Flaky  []int `json:"flaky,omitempty"`
-	Probes int   `json:"probes"`
+	Flaky []int `json:"flaky,omitempty"`
+	// Literal are the cases that failed again as they were, and passed with other literals.
+	Literal []LiteralFailure `json:"literal,omitempty"`
+	Probes  int              `json:"probes"`
 }
 
 // Cause is a combination of values that no passing case holds.
@@ -25,6 +27,13 @@ type Cause struct {
 	// Confirmed is set where it failed with every other value that was tried beside it. Otherwise the
 	// probes ran out, and it is only the likeliest.
 	Confirmed bool `json:"confirmed"`
+}
+
+// LiteralFailure is a case whose fault lies in only part of a class.
+type LiteralFailure struct {
+	Case int `json:"case"`
+	// Values are those of its literals that the passing run did not have.
+	Values Values `json:"values"`
 }
 
 // Diagnose runs at most so many more cases of the plan, to find the smallest combinations that fail.
@@ -41,49 +50,69 @@ func (r *Runner) Diagnose(ctx context.Context, plan *Plan, probes int) (Diagnosi
 		inquiry := newInquiry(coverage.Problem.Formula, probes-d.Probes, r.prober(ctx, plan, tree))
 		for _, trial := range trials {
 			inquiry.note(trial.Configuration, trial.Status.IsFailure())
+			inquiry.varies = inquiry.varies || trial.Status.IsFailure() && plan.hasOtherLiterals(trial)
 		}
 		findings, err := inquiry.explain()
 		if d.Probes = probes - inquiry.budget; err != nil {
 			return d, err
 		}
 		for _, finding := range findings {
-			cause := Cause{Values: []string{}, Confirmed: finding.confirmed}
+			cause := Cause{Values: []string{}, Cases: []int{}, Confirmed: finding.confirmed}
 			for _, choice := range finding.tuple {
 				cause.Values = append(cause.Values, coverage.Tree.Describe(choice.Feature, choice.Value))
 			}
-			cause.Cases = failedCases(trials, func(t *Trial) bool { return holds(t.Configuration, finding.tuple) })
+			for _, trial := range trials {
+				if trial.Status.IsFailure() && holds(trial.Configuration, finding.tuple) {
+					cause.Cases = append(cause.Cases, trial.Number)
+				}
+			}
 			d.Causes = append(d.Causes, cause)
 		}
-		d.Flaky = append(d.Flaky, failedCases(trials, func(t *Trial) bool { return inquiry.isFlaky(t.Configuration) })...)
 	}
+	r.noteRecoveries(&d)
 	return d, nil
 }
 
-func failedCases(trials []*Trial, test func(*Trial) bool) []int {
-	numbers := []int{}
-	for _, trial := range trials {
-		if trial.Status.IsFailure() && test(trial) {
-			numbers = append(numbers, trial.Number)
+// noteRecoveries lists the failed cases whose configuration passed in a probe. If one did so with
+// the same literals, the command is flaky, and other literals prove nothing.
+func (r *Runner) noteRecoveries(d *Diagnosis) {
+	passed := slices.DeleteFunc(slices.Clone(r.Trials), func(t *Trial) bool { return !t.Probe || t.Status != Passed })
+	isFlaky := false
+	for _, failed := range r.Trials {
+		if failed.Probe || !failed.Status.IsFailure() {
+			continue
+		}
+		if at := slices.IndexFunc(passed, failed.isTwin); at >= 0 {
+			own := slices.DeleteFunc(slices.Clone(failed.Values), func(v Value) bool { return slices.Contains(passed[at].Values, v) })
+			isFlaky = isFlaky || len(own) == 0
+			d.Flaky, d.Literal = append(d.Flaky, failed.Number), append(d.Literal, LiteralFailure{failed.Number, own})
 		}
 	}
-	return numbers
+	if isFlaky {
+		d.Literal = nil
+	} else {
+		d.Flaky = nil
+	}
+}
+
+func (t *Trial) isTwin(other *Trial) bool {
+	return t.Tree == other.Tree && slices.Equal(t.Configuration, other.Configuration)
 }
 
 func (r *Runner) prober(ctx context.Context, plan *Plan, tree int) prober {
 	return func(c sat.Configuration) (Status, error) {
-		// A failure that is run again keeps its literals, which may be what makes it fail.
-		again := &Trial{Recipe: twdb.Recipe{Tree: tree, Configuration: c}}
-		for _, t := range r.Trials {
-			if t.Tree == tree && t.Status.IsFailure() && slices.Equal(t.Configuration, c) {
-				again = t
-			}
+		wanted := &Trial{Recipe: twdb.Recipe{Tree: tree, Configuration: c}}
+		twins := slices.DeleteFunc(slices.Clone(r.Trials), func(t *Trial) bool { return !t.isTwin(wanted) })
+		if len(twins) > 0 {
+			wanted = twins[0]
 		}
-		trial, err := plan.trial(len(r.Trials)+1, again.Recipe)
+		trial, err := plan.trial(len(r.Trials)+1, wanted.Recipe)
 		if trial == nil {
 			return Skipped, err
 		}
-		if again.Values != nil {
-			trial.Values = again.Values
+		// The first repeat keeps the literals, which may be what makes a case fail.
+		if len(twins) == 1 {
+			trial.Values = wanted.Values
 		}
 		trial.Probe = true
 		err = r.Run(ctx, func(yield func(*Trial, error) bool) { yield(trial, nil) })

@@ -17,7 +17,7 @@ const (
 	flakyConfirmations = 12
 )
 
-// flakyRepeats is how often a flaky command's failure must recur for its cause to be sought.
+// flakyRepeats is how often a failure that may vary must recur for its cause to be sought.
 const flakyRepeats = 3
 
 // prober runs a configuration. Skipped means that it could not be run.
@@ -37,7 +37,9 @@ type inquiry struct {
 	budget    int
 	err       error
 
-	// flaky is set once some configuration has both failed and passed.
+	// varies is set if a configuration's literals differ from one run to the next.
+	varies bool
+	// flaky is set once some configuration has both failed and passed, by chance or by its literals.
 	flaky    bool
 	findings []finding
 	// confirmations are the probes that have been made of each suspect, by its text.
@@ -94,9 +96,9 @@ func (q *inquiry) explainFailures(given int) {
 	}
 }
 
-// persists runs a failure again, a few times if the command is flaky, and is false once it has passed.
+// persists runs a failure again, a few times if its result may vary, and is false once it has passed.
 func (q *inquiry) persists(failure sat.Configuration) bool {
-	for n := 0; n == 0 || q.flaky && n < flakyRepeats; n++ {
+	for n := 0; n == 0 || (q.flaky || q.varies) && n < flakyRepeats; n++ {
 		if q.isFlaky(failure) || q.probe(failure) == Passed {
 			return false
 		}

@@ -100,3 +100,13 @@ func (p *Plan) trial(number int, recipe twdb.Recipe) (*Trial, error) {
 	t.Values, t.Tables = newValues(p.names[recipe.Tree], record.Values), tableRows(record.Added)
 	return t, nil
 }
+
+// hasOtherLiterals reports whether a case's configuration can be drawn with other literals. A record's
+// never is.
+func (p *Plan) hasOtherLiterals(t *Trial) bool {
+	if p.suite == nil {
+		return false
+	}
+	other, _ := p.trial(t.Number, t.Recipe) // only records have errors
+	return other != nil && !slices.Equal(other.Values, t.Values)
+}

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -125,6 +126,20 @@ func TestAlwaysAndFlaky(t *testing.T) {
 	if o.wantNotes(t, "flaky: 1 failed case passed when run again, case 1 first"); strings.Contains(o.notes, "whenever") {
 		t.Error(o.notes)
 	}
+}
+
+func TestAFaultInPartOfAClassIsNotBlamedOnOtherValues(t *testing.T) {
+	features := file(t, "f.yaml", "features: {a: [1, 2, 3], b: [x, y, z], size: [0, {min: 1, max: 999}]}")
+	largest := 0
+	for _, c := range run(t, 0, "--features", features, "--", "true").cases {
+		size, _ := strconv.Atoi(string(c.Values["size"]))
+		largest = max(largest, size)
+	}
+	o := run(t, 1, "--features", features, "--", "test", "{size}", "!=", strconv.Itoa(largest))
+	if o.wantNotes(t, fmt.Sprintf("fails with size=%d, but not with other literals", largest)); strings.Contains(o.notes, "whenever") {
+		t.Error(o.notes)
+	}
+	run(t, 1, "--features", features, "--", "test", "{size}", "=", "0").wantNotes(t, "fails whenever size=1..999")
 }
 
 func TestNoProcessOutlivesItsCase(t *testing.T) {
