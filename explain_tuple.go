@@ -86,7 +86,11 @@ func (s *subject) unknown(text string) error {
 			known = append(known, f.Name)
 		}
 	}
-	return diag.Errorf(diag.Pos{}, "the model has no feature %q", name).Suggest(name, known)
+	fault := diag.Errorf(diag.Pos{}, "the model has no feature %q", name)
+	if i := slices.IndexFunc(known, func(full string) bool { return strings.HasSuffix(full, "."+name) }); i >= 0 {
+		return fault.Hint("write it with its table, as in %s", known[i])
+	}
+	return fault.Suggest(name, known).Hint("only a column that has values in the features file, or inferred ones, is a feature")
 }
 
 // explain tries configurations that hold the tuple, and learns from each that cannot be built.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"flag"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -142,5 +143,19 @@ func TestCustomsScriptIsCurrent(t *testing.T) {
 	}
 	if kept, err := os.ReadFile(path); err != nil || !bytes.Equal(kept, script.Bytes()) {
 		t.Errorf("%s is out of date: run go test ./examples -run ScriptIsCurrent -update", path)
+	}
+}
+
+// BenchmarkCustoms fills a new SQLite file pairwise, without and with the ten numeric rules.
+func BenchmarkCustoms(b *testing.B) {
+	for _, features := range []string{"features.yaml", "numeric.yaml"} {
+		b.Run(features, func(b *testing.B) {
+			for b.Loop() {
+				opts := twdb.Options{Schema: "customs/sqlite.sql", Features: "customs/" + features, DB: filepath.Join(b.TempDir(), "customs.db")}
+				if _, err := twdb.Populate(b.Context(), opts); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

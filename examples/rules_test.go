@@ -88,3 +88,21 @@ rows: 40`)
 		expectNone(t, db, "bills", "status NOT IN ('open', 'done')", "code NOT LIKE 'B-___'")
 	})
 }
+
+func TestCountsAndTotalsInARingOfRoles(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		populateWith(t, db, `
+			CREATE TABLE teams (id int PRIMARY KEY, head_id int, budget int NOT NULL);
+			CREATE TABLE people (id int PRIMARY KEY, team_id int NOT NULL, title char(1) NOT NULL, pay int NOT NULL CHECK (pay > 0),
+				FOREIGN KEY (team_id) REFERENCES teams (id))`, `
+references: {teams.head_id: people.id}
+roles: {head: teams.head_id}
+features:
+  teams: {count(people): [0, 1, 3]}
+  head: {title: [x, y]}
+constraints: [teams.budget >= sum(people.pay)]`)
+		const of = " FROM people WHERE team_id = t.id)"
+		expectPairs(t, db, "teams t JOIN people h ON h.id = t.head_id", []feature{{"size", "(SELECT count(*)" + of, "0,1,3"}, {"head", "h.title", "x,y"}})
+		expectNone(t, db, "teams t", "t.budget < (SELECT sum(pay)"+of)
+	})
+}

@@ -163,6 +163,9 @@ func (e *embedding) lay(r *rule, p, from, n, old int, nodes []int) bool {
 		switch again := e.supportOf(old, beyond.Table); {
 		case next != unborn:
 			nextOld = next
+		case up && e.mayBeNull(edge.Key) && e.wouldJoinAFamily(n, beyond.Table):
+			e.closeRing(n, edge.Key, unborn)
+			return false
 		case again == unborn:
 			next = e.addSupport(n, beyond, edge.Key, up)
 		case !up || !e.closeRing(n, edge.Key, again):
@@ -188,6 +191,21 @@ func (e *embedding) supportOf(n int, table *schema.Table) int {
 	return unborn
 }
 
+// wouldJoinAFamily reports whether a row of the table, as a parent of node n, could end its ring only
+// as one more child of a Support node whose children are counted or totalled.
+func (e *embedding) wouldJoinAFamily(n int, table *schema.Table) bool {
+	return slices.ContainsFunc(table.ForeignKeys, func(key *schema.ForeignKey) bool {
+		return e.model.Guarded[key] && !e.mayBeNull(key) && e.supportOf(n, key.Parent) != unborn
+	})
+}
+
+// mayBeNull reports whether the schema and the key's listed values let it be NULL.
+func (e *embedding) mayBeNull(key *schema.ForeignKey) bool {
+	c := nullColumn(key)
+	listed := e.byColumn[entityColumn{e.tables[key.Child], c}]
+	return c != nil && (listed == nil || !listed.listed() || listed.holding(expr.Value{}) != listed.Other())
+}
+
 func (e *embedding) addSupport(n int, like Node, key *schema.ForeignKey, up bool) int {
 	added := e.addNode(Node{Name: like.Name, Table: like.Table, Support: true}, key)
 	e.above[added] = n
@@ -202,9 +220,7 @@ func (e *embedding) addSupport(n int, like Node, key *schema.ForeignKey, up bool
 // closeRing ends a ring of references at node n: its key is NULL if it may be, and otherwise points
 // back at the earlier node. It reports whether it points back.
 func (e *embedding) closeRing(n int, key *schema.ForeignKey, earlier int) bool {
-	c := nullColumn(key)
-	listed := e.byColumn[entityColumn{e.tables[key.Child], c}]
-	pointsBack := c == nil || listed != nil && listed.listed() && listed.holding(expr.Value{}) == listed.Other()
+	pointsBack := !e.mayBeNull(key)
 	if e.closed[nodeKey{n, key}] {
 		return pointsBack
 	}

@@ -39,7 +39,7 @@ func (b *binder) clauseCondition(c *Constraint) *condition {
 	literal := func(l Literal) *expr.Expr {
 		d := b.features[l.Feature]
 		bound.on = appendNew(bound.on, d.on...)
-		holds := expr.New(expr.IsTrue, d.onEntities(firstMatch(d.Values, l.Value)))
+		holds := expr.New(expr.IsTrue, d.onEntities(d.Matches(l.Value)))
 		if l.Not {
 			return expr.New(expr.Not, holds)
 		}
@@ -260,7 +260,7 @@ func (b *binder) having(d *declared, value word) *expr.Expr {
 		return v.When
 	}
 	if i := b.labelled(d, value); i >= 0 {
-		return firstMatch(d.Values, i)
+		return d.Matches(i)
 	}
 	return nil
 }

@@ -64,6 +64,7 @@ func TestFaultsWithSchema(t *testing.T) {
 		"features: {schema_migrations.dirty: auto}":                  "migration tool",
 		"features: {addresses.count(orders): [1]}":                   "count(orders.billing_id), count(orders.shipping_id)",
 		"features: {orders.count(notes): [1]}":                       "nothing to count",
+		"features: {orders.count(lines): [1001]}":                    "from 0 to 1000",
 		"features: {orders.count(lines): [-1]}":                      "whole number",
 		"features: {orders.status: [new], addresses.city: [a]}":      "add: joins: [orders.shipping_id]",
 		"features: {addresses.city: [a], orders.status: [new]}":      "roles: {first: orders.billing_id, second: orders.shipping_id}",
@@ -155,9 +156,12 @@ func TestFaultsWithoutSchema(t *testing.T) {
 		xy + "{start: -1, up: 2, down: 1, count: 2}":          "start must be",
 		xy + "{start: 1, up: 2, down: 2, count: 2}":           "greater than down",
 		xy + "{start: 0, up: 2, down: 1, count: 2}":           "is strict",
-		bomb: "aliases expanded",
-		"features: " + strings.Repeat("[", 100_000): "max depth",
-		strings.Repeat("- ", 100):                   "nested deeper",
+		bomb:                              "aliases expanded",
+		strings.Repeat("# note\n", 3<<20): "limit of 16 MiB",
+		"{features: {x: [1]}, constraints: ['" + strings.Repeat("(", 1000) + "x']}":                "nested parentheses",
+		"features:\n" + repeated(150, func(i int) string { return fmt.Sprintf("  f%d: []\n", i) }): "more faults than these 100",
+		"features: " + strings.Repeat("[", 100_000):                                                "max depth",
+		strings.Repeat("- ", 100): "nested deeper",
 	})
 }
 

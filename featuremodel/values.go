@@ -214,17 +214,6 @@ func joined(op expr.Op, conditions []*expr.Expr) *expr.Expr {
 	return expr.New(op, conditions...)
 }
 
-// firstMatch is true where a row holds value i of a feature, and none of those before it.
-func firstMatch(values []Value, i int) *expr.Expr {
-	conditions := []*expr.Expr{values[i].When}
-	for _, earlier := range values[:i] {
-		if !earlier.Exact || !values[i].Exact {
-			conditions = append(conditions, expr.New(expr.Not, expr.New(expr.IsTrue, earlier.When)))
-		}
-	}
-	return allOf(conditions)
-}
-
 // exhaustive reports whether every row that the schema allows holds one of the values.
 func exhaustive(t *schema.Table, c *schema.Column, specs []valueSpec, values []Value) bool {
 	held := map[expr.Value]bool{}

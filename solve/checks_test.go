@@ -137,6 +137,7 @@ a int4range, b int : a @> b
 a inet : family(a) = 6
 a cidr : masklen(a) = 24
 a text : a::inet IS NOT NULL
+a text, n int GENERATED ALWAYS AS (split_part(a,'.',3)::integer) STORED : n >= 0
 a text : a ~ '^(?=.*[A-Z])(?=.*\d).{8,}$'
 a text : a ~ '^(?!-)[[:alnum:]-]{1,63}(?<!-)$'
 a numeric, b float8 : a <> 'NaN'::numeric AND b > '-Infinity' AND b < 'Infinity'::float8 AND a < 0

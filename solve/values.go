@@ -19,7 +19,7 @@ func (s *Space) valueRule(feature, value int) *rule {
 		text := func() string {
 			return s.tree.Describe(feature, value) + " is the first of its values that the row matches"
 		}
-		return &rule{kind: valueRule, text: text, expr: s.valueExpr(f, value)}
+		return &rule{kind: valueRule, text: text, expr: f.Matches(value)}
 	})
 }
 
@@ -40,7 +40,7 @@ func (s *Space) listedRule(feature int) *rule {
 	}
 	return s.cachedRule(sat.Choice{Feature: feature, Value: sat.Any}, func(f *featuremodel.Feature) *rule {
 		text := func() string { return fmt.Sprintf("%s holds only its listed values", f.Name) }
-		return &rule{kind: listedRule, text: text, expr: s.anyOf(f, len(f.Values), true), feature: feature}
+		return &rule{kind: listedRule, text: text, expr: f.MatchesAny(), feature: feature}
 	})
 }
 
@@ -64,38 +64,6 @@ func (s *Space) cachedRule(key sat.Choice, build func(*featuremodel.Feature) *ru
 		s.valueRules[key] = r
 	}
 	return s.valueRules[key]
-}
-
-// valueExpr is true where the value is the first that a row matches.
-func (s *Space) valueExpr(f *featuremodel.Feature, value int) *expr.Expr {
-	none := func(e *expr.Expr) *expr.Expr { return expr.New(expr.Not, expr.New(expr.IsTrue, e)) }
-	if value == f.Other() {
-		return none(s.anyOf(f, value, true))
-	}
-	v := f.Values[value]
-	earlier := s.anyOf(f, value, !v.Exact) // exact values exclude one another
-	if len(earlier.Args) == 0 {
-		return v.When
-	}
-	return expr.New(expr.And, v.When, none(earlier))
-}
-
-// anyOf is true where a row matches one of the feature's first n values, or of the classes among them.
-func (s *Space) anyOf(f *featuremodel.Feature, n int, exactToo bool) *expr.Expr {
-	var alternatives, literals []*expr.Expr
-	for i := range f.Values[:n] {
-		switch literal, exact := literalOf(f, i); {
-		case f.Values[i].Exact && !exactToo:
-		case exact && !literal.IsNull():
-			literals = append(literals, expr.Lit(literal))
-		default:
-			alternatives = append(alternatives, f.Values[i].When)
-		}
-	}
-	if len(literals) > 0 {
-		alternatives = append(alternatives, expr.New(expr.In, append([]*expr.Expr{s.column(f.Nodes[0], f.Column)}, literals...)...))
-	}
-	return expr.New(expr.Or, alternatives...)
 }
 
 // clausesExpr returns clauses as an expression. It is nil for none, and for those that say what

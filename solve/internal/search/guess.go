@@ -14,6 +14,9 @@ import (
 // This file offers values where no theory applies: edits of the proposal, made from the constants
 // and functions of the atoms that it breaks, and judged by evaluation.
 
+// commonTexts are the last resort for a text whose rules name nothing to go by.
+var commonTexts = []string{"a", "z", "A", "0", "", " ", "empty", "1.0.1", "{}", "info@example.com", "https://example.com/"}
+
 // store returns v as a column of the type holds it, if it can.
 func (s *Solver) store(t *expr.Type, v expr.Value) (expr.Value, bool) {
 	if v.Kind == expr.Text && t.Family == expr.BytesType && s.Dialect != expr.Postgres {
@@ -120,7 +123,7 @@ func (s *Solver) edits(x Cell, current expr.Value, sizes linear.Range, group []*
 		}
 		edits = append(edits, s.images(x, expr.TextValue(v.String()), atoms)...)
 	}
-	for _, text := range [...]string{s.address(), "a", "z", "A", "0", "", " ", "empty"} {
+	for _, text := range append([]string{s.address()}, commonTexts...) {
 		edits = append(edits, expr.TextValue(text))
 	}
 	return append(edits, expr.IntValue(0), expr.Value{Kind: expr.Bytes, S: "a"})
@@ -132,7 +135,7 @@ func textEdits(current string, constants []expr.Value) (texts []string) {
 	head, tail := string(runes[:len(runes)/2]), string(runes[len(runes)/2:])
 	for _, c := range constants {
 		if c.Kind == expr.Text {
-			texts = append(texts, strings.ReplaceAll(current, c.S, ""), head+c.S+tail, current+c.S, c.S+current, c.S+"a")
+			texts = append(texts, strings.ReplaceAll(current, c.S, ""), head+c.S+tail, current+c.S, c.S+current, c.S+"a", "1"+c.S+"2"+c.S+"3")
 		}
 	}
 	// A separator and what is to come before or after it.
