@@ -45,7 +45,7 @@ func quantityOf(word string) (quantity, bool) {
 		return quantity{0, 100, 1}, true
 	case "discount", "ratio", "probability", "fraction":
 		return quantity{0, 0.5, 2}, true
-	case "taxrate", "vatrate", "interestrate":
+	case "taxrate", "vat", "vatrate", "interestrate":
 		return quantity{0.01, 0.25, 2}, true
 	case "statuscode", "httpstatus", "responsecode":
 		return quantity{200, 204, 0}, true
@@ -55,6 +55,8 @@ func quantityOf(word string) (quantity, bool) {
 		return quantity{1, 200, 2}, true
 	case "amount", "amt", "total", "totaldue", "subtotal", "balance", "revenue", "budget":
 		return quantity{5, 950, 2}, true
+	case "credit", "creditlimit", "quota":
+		return quantity{1000, 20000, 0}, true
 	case "cents":
 		return quantity{100, 20000, 0}, true
 	case "salary", "income":

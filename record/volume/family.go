@@ -15,7 +15,7 @@ import (
 const (
 	// maxMembers is the most children that one total ranges over.
 	maxMembers     = 1000
-	familyAttempts = 50
+	familyAttempts = 500
 )
 
 // family is a row with all the rows that its totals range over, which are solved together. A family's
@@ -138,7 +138,12 @@ func (w *worker) makeFamily(head *table, i int64) *family {
 	for attempt := int64(0); attempt < familyAttempts && w.nested < deepest; attempt++ {
 		r := w.newRow(head)
 		r.ordinal = head.held.kept + i
-		if !w.makeAlone(r, at, maxAttempts) {
+		// The head's own parents may be what leaves no room, unless the sieve has seen them.
+		first := attempt
+		if head.screened() {
+			first = 0
+		}
+		if !w.makeAlone(r, at, first, maxAttempts) {
 			break
 		}
 		f.rows = map[*table][]*row{}

@@ -71,7 +71,7 @@ func (w *worker) make(r *row, i int64) {
 	t := r.table
 	if t.root != nil || len(t.members) > 0 {
 		w.makeInFamily(r, i)
-	} else if !w.makeAlone(r, t.placeOf(i), maxAttempts) {
+	} else if !w.makeAlone(r, t.placeOf(i), 0, maxAttempts) {
 		w.fail(t, i)
 	}
 }
@@ -85,8 +85,8 @@ func (w *worker) fail(t *table, i int64) {
 }
 
 // makeAlone makes a row that meets every rule but the totals.
-func (w *worker) makeAlone(r *row, at place, attempts int64) bool {
-	for attempt := range attempts {
+func (w *worker) makeAlone(r *row, at place, first, attempts int64) bool {
+	for attempt := first; attempt < first+attempts; attempt++ {
 		if w.propose(r, at, attempt) && w.solve(r, at, attempt) {
 			return true
 		}

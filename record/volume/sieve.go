@@ -116,7 +116,11 @@ func (t *table) buildSieve() {
 		s.whole = s.whole || c.dial != nil && c.ruled || c.link != nil && c.link.dial != nil && c.link.fallible
 	}
 	// A family is solved together, later, so its members can only be tested for their keys.
-	s.whole = s.whole && (t.root == nil || slices.ContainsFunc(t.keys, func(k *key) bool { return k.screened }))
+	s.whole = s.whole && (t.root == nil || t.screened())
+}
+
+func (t *table) screened() bool {
+	return slices.ContainsFunc(t.keys, func(k *key) bool { return k.screened })
 }
 
 // witness returns the parts of the key that its dials decide, and whether they are sure to differ
@@ -279,7 +283,7 @@ func (w *worker) judgeOne(r *row, at place, hashes []uint64) verdict {
 	if t.early(at) {
 		return verdict{outcome: early}
 	}
-	if t.sieve.whole && !w.makeAlone(r, at, siftAttempts) {
+	if t.sieve.whole && !w.makeAlone(r, at, 0, siftAttempts) {
 		return verdict{outcome: broken}
 	}
 	for i, test := range t.sieve.tests {

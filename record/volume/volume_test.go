@@ -161,6 +161,13 @@ constraints:
 		},
 	},
 	{
+		name: "total bound by a parent", rows: "a=40 b=200 c=600", want: map[string]int{"b": 200, "c": 600},
+		features: "features: {b: {kind: [1, 2]}}\nconstraints: [b.whole = sum(c.part), b.whole <= a.room]",
+		schema: `CREATE TABLE a (id int PRIMARY KEY, room int NOT NULL);
+			CREATE TABLE b (id int PRIMARY KEY, a_id int NOT NULL, kind int NOT NULL, whole int NOT NULL, FOREIGN KEY (a_id) REFERENCES a (id));
+			CREATE TABLE c (id int PRIMARY KEY, b_id int NOT NULL, part int NOT NULL CHECK (part >= 10), FOREIGN KEY (b_id) REFERENCES b (id));`,
+	},
+	{
 		name: "roles", rows: "300",
 		features: "roles: {billing: o.billing_id, shipping: o.shipping_id}\nfeatures: {billing: {city: [A, B]}, shipping: {n: [{min: 500}]}}",
 		schema: `CREATE TABLE address (id int PRIMARY KEY, city varchar(30) NOT NULL, n int NOT NULL);
