@@ -6,6 +6,7 @@ import (
 
 	"github.com/twdb/twdb/cover"
 	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/internal/diag"
 	"github.com/twdb/twdb/schema/expr"
 )
 
@@ -100,6 +101,17 @@ type Question struct {
 	Reset bool
 	// Rows counts rows by table, with -1 for one that the user may not read.
 	Rows map[string]int64
+}
+
+// check refuses what a field's type lets through and no flag would.
+func (o *Options) check() error {
+	switch {
+	case o.Dialect > expr.Postgres || o.Effort > cover.Best || int(o.Strategy) >= len(cover.Strategies):
+		return diag.Errorf(diag.Pos{}, "the options' Dialect, Effort or Strategy is none of its constants")
+	case o.Strength < 0 || o.Workers < 0 || o.Time < 0:
+		return diag.Errorf(diag.Pos{}, "the options' Strength, Workers or Time is negative")
+	}
+	return nil
 }
 
 // search returns the options for one of so many covering problems.

@@ -73,6 +73,9 @@ func loadPlainModel(ctx context.Context, opts *Options) (*featuremodel.Model, er
 	if opts.Features == "" {
 		return nil, diag.Errorf(diag.Pos{}, "there is no model").Hint("give a features file, or a PICT, UVL or DIMACS model")
 	}
+	if err := opts.check(); err != nil {
+		return nil, err
+	}
 	return featuremodel.Load(ctx, opts.Features, featuremodel.Options{Strength: opts.Strength})
 }
 

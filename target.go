@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/twdb/twdb/database"
 	"github.com/twdb/twdb/featuremodel"
@@ -48,6 +49,9 @@ func openTarget(ctx context.Context, opts *Options, mode database.Mode) (*target
 
 func (t *target) readSchema(ctx context.Context, mode database.Mode) (err error) {
 	opts := t.opts
+	if err := opts.check(); err != nil {
+		return err
+	}
 	if opts.DB == "" {
 		if opts.Schema == "" {
 			return diag.Errorf(diag.Pos{}, "there is no schema").Hint("name a SQL file or migration folder with --schema, or a database with --db")
@@ -71,12 +75,12 @@ func (t *target) readSchema(ctx context.Context, mode database.Mode) (err error)
 		return err
 	}
 	if opts.Schema != "" {
-		file, err := ddl.Load(opts.Schema, t.db.Dialect())
-		computed := errors.Is(err, schema.ErrNeedsEngine)
+		file, err := t.readFile()
 		if len(t.schema.Tables) == 0 && mode == database.ReadOnly && opts.Out != "" {
 			t.schema = file
 			return err
 		}
+		computed := errors.Is(err, schema.ErrNeedsEngine)
 		if err != nil && !computed {
 			return err
 		}
@@ -105,6 +109,19 @@ func (t *target) readSchema(ctx context.Context, mode database.Mode) (err error)
 		t.existing = t.tx
 	}
 	return err
+}
+
+// readFile reads the schema in the database's dialect. Where it is sound in another, that is the
+// fault to report, and not each statement that the two disagree on.
+func (t *target) readFile() (*schema.Schema, error) {
+	file, err := ddl.Load(t.opts.Schema, t.db.Dialect())
+	if err != nil && !errors.Is(err, schema.ErrNeedsEngine) {
+		if other, otherErr := ddl.Load(t.opts.Schema, expr.Portable); otherErr == nil && other.Dialect != t.db.Dialect() {
+			first, _, _ := strings.Cut(err.Error(), "\n")
+			return nil, diag.Errorf(diag.Pos{}, "%s reads as %s, but %s is a %s database", t.opts.Schema, other.Dialect, t.db, t.db.Dialect()).Hint("%s", first)
+		}
+	}
+	return file, err
 }
 
 // confine selects only the tables of the URL's namespace. Others may be another application's.

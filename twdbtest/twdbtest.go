@@ -26,7 +26,8 @@ type DB struct {
 
 // Open creates the schema in a new database and populates it, or fails the test. The database is a
 // SQLite file, unless opts.DB names a MySQL or PostgreSQL server: then it is a new one on that
-// server, and the database in the URL is left alone.
+// server, and the database in the URL is left alone. The schema must be in that engine's dialect.
+// opts.Out and opts.Format are ignored.
 func Open(t testing.TB, opts twdb.Options) *DB {
 	t.Helper()
 	must := func(err error) {
@@ -35,6 +36,7 @@ func Open(t testing.TB, opts twdb.Options) *DB {
 			t.Fatalf("twdbtest: %v", err)
 		}
 	}
+	opts.Out, opts.Format = "", ""
 	if opts.DB == "" {
 		opts.DB = "sqlite:" + filepath.Join(t.TempDir(), "test.db")
 	} else {
