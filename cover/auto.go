@@ -103,6 +103,8 @@ func (m *model) findCore() (best core, ok bool) {
 	return best, ok
 }
 
+func (c core) mostOf(m *model) bool { return 2*c.Features >= m.columns() }
+
 // greedyRows is about how many rows growing by columns would need: a perfect array's, times a
 // factor that rises with the logarithm of the combinations that each feature is in.
 func (c core) greedyRows() float64 {
@@ -136,7 +138,8 @@ func (r *run) growFrom(ctx context.Context, c core, array design.Array, limit in
 func (r *run) auto(ctx context.Context) (*answer, error) {
 	var designed *answer
 	limit := math.MaxInt
-	if c, ok := r.m.findCore(); ok {
+	// A fast answer to a large model is not grown twice for the sake of a few of its features.
+	if c, ok := r.m.findCore(); ok && (r.Effort != Fast || r.size.tuples < 1e6 || c.mostOf(r.m)) {
 		finder := design.Finder{Random: newRandom(r.Seed, designing), Work: int64(c.greedyRows()*r.size.probe()/8 + r.budget()/8)}
 		var err error
 		if designed, err = r.growFrom(ctx, c, finder.Construct(ctx, c.Shape, int(c.greedyRows())), limit); err != nil {
@@ -189,7 +192,7 @@ func (r *run) grow(ctx context.Context, limit int) (*answer, error) {
 // grown from it if that has fewer rows than limit.
 func (r *run) symmetric(ctx context.Context, limit int, work float64) (a *answer, spent float64, err error) {
 	c, ok := r.m.findCore()
-	if !ok || r.Strategy != Auto || 2*c.Features < r.m.columns() {
+	if !ok || r.Strategy != Auto || !c.mostOf(r.m) {
 		return nil, 0, nil
 	}
 	var arrays [lanes]design.Array

@@ -135,6 +135,9 @@ func (b *books) list(rows []*draft) *draftList {
 func (b *books) round(ctx context.Context, question roundJob) (reply, error) {
 	question.Scope, question.Earlier, question.Cover = b.scope, b.sent, b.list(b.rows[b.sent:])
 	b.sent = len(b.rows)
+	if b.scope.Share.Of == 1 { // such rounds are many and short, and jobs would cost more than they do
+		return question.run(b.r.m, b.r.worker.part(1)), ctx.Err()
+	}
 	jobs := make([]request, b.scope.Share.Of)
 	for i := range jobs {
 		job := question

@@ -10,7 +10,7 @@ import (
 )
 
 // effortWork is what each lane may spend, in counted nanoseconds.
-var effortWork = [...]float64{Fast: 0, Normal: 7e8, Best: 21e9}
+var effortWork = [...]float64{Fast: 0, Normal: 7e8, Best: 18e9}
 
 const (
 	// lanes is the number of independent searches. It is fixed, so that the answer does not depend
