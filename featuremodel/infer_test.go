@@ -164,3 +164,16 @@ func TestInferredFileOfRealSchemas(t *testing.T) {
 		})
 	}
 }
+
+func TestALookupValueThatACheckForbidsIsNoFault(t *testing.T) {
+	opts := Options{Schema: readSchema(t, expr.SQLite, `
+		CREATE TABLE kinds (name TEXT PRIMARY KEY);
+		INSERT INTO kinds VALUES ('a'), ('b'), ('unknown');
+		CREATE TABLE scopes (id INTEGER PRIMARY KEY, kind TEXT NOT NULL REFERENCES kinds CHECK (kind IN ('a', 'b')))`)}
+	file, err := Inferred(opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	mustLoad(t, "infer: true", opts)
+	mustLoad(t, file, opts)
+}

@@ -101,7 +101,8 @@ func equals(e *expr.Expr, v expr.Value) *expr.Expr {
 func (b *binder) literal(s subject, spec *valueSpec) (expr.Value, bool) {
 	if spec.form != nullForm {
 		v, ok := b.parse(s, spec.word)
-		if ok && b.opts.Schema != nil && textual(s.column.Type) {
+		// A foreign key's values may be inferred from its parent's rows, and are then dropped in silence.
+		if ok && b.opts.Schema != nil && textual(s.column.Type) && len(keysWith(s.entity.table, s.column)) == 0 {
 			// The engine's collation may let a CHECK pass a text that its list lacks.
 			if allowed := b.allowedTexts(s.entity, s.column); len(allowed.list) > 0 && !allowed.has[v.S] && b.brokenCheck(s.entity.table, s.column, v) != nil {
 				b.noSuchValue(s.name, spec.word, allowed.list, allowed.source)
