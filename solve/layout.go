@@ -38,6 +38,8 @@ type layout struct {
 	optional []bool
 	// clauses tie blocks to one another and to features. Each has a test that holds.
 	clauses [][]test
+	// nullKeys has, for a block, the values that make a key to it NULL.
+	nullKeys map[int][]sat.Choice
 }
 
 func (s *Space) newLayout() *layout {
@@ -67,6 +69,7 @@ func (s *Space) newLayout() *layout {
 	l.optional = make([]bool, l.dims)
 	l.tieBlocks()
 	l.tieFeatures()
+	l.findNullKeys()
 	return l
 }
 
@@ -168,6 +171,21 @@ func (l *layout) tieFeatures() {
 			l.add(is(t.dim, present), is(i, f.Absent()))
 		}
 		l.add(append(gone, isNot(i, f.Absent()))...)
+	}
+}
+
+func (l *layout) findNullKeys() {
+	l.nullKeys = map[int][]sat.Choice{}
+	for i, f := range l.tree.Features {
+		null := slices.IndexFunc(f.Values, isNullValue)
+		if null < 0 || f.Kind != featuremodel.ColumnFeature {
+			continue
+		}
+		for _, edge := range l.touching[f.Nodes[0]] {
+			if e := l.tree.Edges[edge]; e.Child == f.Nodes[0] && slices.Contains(e.Key.Columns, f.Column) {
+				l.nullKeys[l.block[e.Parent]] = append(l.nullKeys[l.block[e.Parent]], sat.Choice{Feature: i, Value: null})
+			}
+		}
 	}
 }
 

@@ -127,7 +127,7 @@ func (pr *prober) realise(p point, open []int, rules []*rule) Verdict {
 		return pr.try(p, rules)
 	}
 	verdict := Invalid
-	for i, value := range pr.layout.preferred(open[0]) {
+	for i, value := range pr.layout.preferred(open[0], p) {
 		if i == 1 && verdict == Invalid { // the fault may lie in what was chosen earlier
 			found, children, draft := pr.found, pr.children, pr.draft
 			if pr.try(p, rules) == Invalid {

@@ -58,7 +58,11 @@ func (l *layout) undecided(p point) (dims []int) {
 }
 
 // preferred returns the values of a block or a count: present or the fewest children first, none last.
-func (l *layout) preferred(dim int) []int {
+// A block that p's NULL keys cut off is the exception.
+func (l *layout) preferred(dim int, p point) []int {
+	if slices.ContainsFunc(l.nullKeys[dim], func(c sat.Choice) bool { return int(p[c.Feature]) == c.Value }) {
+		return []int{absent, present}
+	}
 	if l.isBlock(dim) {
 		return []int{present, absent}
 	}
@@ -147,7 +151,7 @@ func (dr *drafter) extra(node, from int) int {
 		case dr.totalled[i]: // as many as the first row has, which is known to be possible
 			n = dr.count(i)
 		case dr.counter[i] >= 0:
-			n = int(dr.tree.Features[dr.counter[i]].Values[dr.preferred(dr.counter[i])[0]].Literal.N)
+			n = int(dr.tree.Features[dr.counter[i]].Values[dr.preferred(dr.counter[i], dr.point)[0]].Literal.N)
 		}
 		dr.addChildren(row, i, n)
 	}
