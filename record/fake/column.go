@@ -1,6 +1,7 @@
 package fake
 
 import (
+	"slices"
 	"sort"
 	"strings"
 
@@ -246,28 +247,14 @@ func listed(values []expr.Value, weights []float64) source {
 		nth:      func(_ *Pen, k int64) expr.Value { return distinct[k] },
 	}
 	if weights != nil {
-		choice := NewChoice(weights)
-		s.draw = func(p *Pen) expr.Value { return values[choice.Pick(p.next())] }
+		sums := slices.Clone(weights)
+		for i := range sums[1:] {
+			sums[i+1] += sums[i]
+		}
+		s.draw = func(p *Pen) expr.Value {
+			at := Fraction(p.next()) * sums[len(sums)-1]
+			return values[sort.Search(len(sums)-1, func(i int) bool { return sums[i] > at })]
+		}
 	}
 	return s
-}
-
-// Choice picks among alternatives in proportion to their weights. It holds their running sums.
-type Choice []float64
-
-// NewChoice returns the Choice for at least one weight.
-func NewChoice(weights []float64) Choice {
-	c := make(Choice, len(weights))
-	sum := 0.0
-	for i, w := range weights {
-		sum += w
-		c[i] = sum
-	}
-	return c
-}
-
-// Pick returns the alternative that 64 random bits stand for.
-func (c Choice) Pick(random uint64) int {
-	at := Fraction(random) * c[len(c)-1]
-	return sort.Search(len(c)-1, func(i int) bool { return c[i] > at })
 }

@@ -58,8 +58,8 @@ func Below(random uint64, n int64) int64 {
 // Fraction maps 64 random bits to 0 ≤ x < 1.
 func Fraction(random uint64) float64 { return float64(random>>11) / (1 << 53) }
 
-// Shuffle is a permutation of 0 ≤ k < n that seed chooses.
-func Shuffle(seed uint64, k, n int64) int64 {
+// shuffle is a permutation of 0 ≤ k < n that seed chooses.
+func shuffle(seed uint64, k, n int64) int64 {
 	const prime = 0x9e3779b97f4a7c55 // greater than any n, so it shares no factor with it
 	hi, lo := bits.Mul64(uint64(k), prime)
 	lo, carry := bits.Add64(lo, seed>>1, 0)
@@ -99,7 +99,7 @@ func (p *Pen) about(t topic) uint64 {
 }
 
 // turn returns which of n things the row stands for. Any n rows in a row have them all.
-func (p *Pen) turn(n int) int64 { return Shuffle(p.rowSeed, p.n, int64(n)) }
+func (p *Pen) turn(n int) int64 { return shuffle(p.rowSeed, p.n, int64(n)) }
 
 // keptRate is the share of rows that are not deleted, cancelled or the like.
 const keptRate = 0.9

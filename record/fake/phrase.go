@@ -97,7 +97,7 @@ func writePremises(p *Pen, b []byte) []byte {
 }
 
 func writeColour(_ *Pen, b []byte, k int64) []byte {
-	return fmt.Appendf(b, "#%06x", Shuffle(0, k, 1<<24))
+	return fmt.Appendf(b, "#%06x", shuffle(0, k, 1<<24))
 }
 
 func writeUserAgent(p *Pen, b []byte) []byte {

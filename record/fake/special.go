@@ -196,7 +196,7 @@ func (f *field) geometry() source {
 	}
 	seed := f.seed
 	return indexed(side*side, func(_ *Pen, b []byte, k int64) []byte {
-		k = Shuffle(seed, k, side*side)
+		k = shuffle(seed, k, side*side)
 		for i := range len(shape) {
 			corner := int64(shape[i]) - 'a'
 			if corner < 0 {
@@ -240,7 +240,7 @@ func (f *field) bytes() source {
 	counted, seed := min(length, f.keyLength(), 5), f.seed
 	capacity := int64(1) << (8 * counted)
 	nth := func(p *Pen, k int64) expr.Value {
-		b := binary.LittleEndian.AppendUint64(p.scratch, uint64(Shuffle(seed, k, capacity)))[:counted]
+		b := binary.LittleEndian.AppendUint64(p.scratch, uint64(shuffle(seed, k, capacity)))[:counted]
 		for len(b) < length {
 			b = binary.LittleEndian.AppendUint64(b, p.next())
 		}

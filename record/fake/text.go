@@ -280,7 +280,7 @@ func maskSource(mask string, seed uint64) source {
 		draw:     func(p *Pen) expr.Value { return p.keep(expr.Text, draw(p, len(mask))) },
 		nth: func(p *Pen, k int64) expr.Value {
 			b := draw(p, counted)
-			rest := uint64(Shuffle(seed, k, capacity))
+			rest := uint64(shuffle(seed, k, capacity))
 			for i := counted; i < len(b); i++ {
 				if n := uint64(len(alphabets[i])); n > 0 {
 					b[i], rest = alphabets[i][rest%n], rest/n

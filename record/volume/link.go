@@ -47,7 +47,9 @@ type link struct {
 	// optional is set where a CHECK may have a say in whether it is NULL.
 	optional bool
 
-	dial     *dial
+	dial *dial
+	// single is set where it takes no parent twice without the help of a dial; see chooseSingle.
+	single   bool
 	nullFrom int64
 	// pool, unless nil, has the only ordinals that it can choose.
 	pool []int64
@@ -222,6 +224,8 @@ func (l *link) isNull(at place) bool {
 func (l *link) choose(at place, attempt int64) int64 {
 	choices := at.wave.parents[l.position]
 	switch {
+	case l.single && !l.isNull(at):
+		return l.chooseSingle(at)
 	case choices == 0 || l.isNull(at):
 		return noParent
 	case l.dial != nil:
@@ -242,6 +246,28 @@ func (l *link) choose(at place, attempt int64) int64 {
 	choice := l.spread(at, attempt, choices)
 	if l.twin != nil && attempt < siftAttempts/2 && l.twin.choose(at, attempt) == l.ordinal(choice) {
 		choice = (choice + 1) % choices
+	}
+	return l.ordinal(choice)
+}
+
+// canBeSingle reports whether chooseSingle can serve the link.
+func (l *link) canBeSingle() bool {
+	plain := !slices.ContainsFunc(l.References, func(r *schema.Column) bool {
+		c := &l.parent.columns[r.Index]
+		return c.link != nil || !c.steady()
+	})
+	return l.back && l.lead == l && (l.nullable || l.parent == l.child && plain && !l.fallible && !l.guarded)
+}
+
+// chooseSingle serves a unique reference around a cycle. A wave's rows take the parents that the wave
+// before could not see, and are NULL once those run out. A row that cannot be NULL points at itself.
+func (l *link) chooseSingle(at place) int64 {
+	if !l.nullable {
+		return l.parent.held.kept + at.row
+	}
+	choice := at.wave.seen[l.position] + at.candidate - at.wave.first
+	if choice >= at.wave.parents[l.position] {
+		return noParent
 	}
 	return l.ordinal(choice)
 }

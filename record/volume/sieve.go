@@ -67,8 +67,11 @@ func (t *table) addWave(ctx context.Context, workers int, target int64) (*shorta
 			t.first = make([]atomic.Pointer[row], min(t.count, keptRows))
 		}
 	}
-	next := wave{first: t.sieve.next, parents: make([]int64, len(t.links))}
+	next := wave{first: t.sieve.next, parents: make([]int64, len(t.links)), seen: make([]int64, len(t.links))}
 	for i, l := range t.links {
+		if next.seen[i] = l.choices(0); len(t.waves) > 0 {
+			next.seen[i] = t.waves[len(t.waves)-1].parents[i]
+		}
 		next.parents[i] = l.choices(l.parent.made)
 		switch {
 		case !l.joined || l.dial != nil || l.pool != nil:
@@ -93,6 +96,9 @@ func (t *table) buildSieve() {
 	s := &t.sieve
 	s.end = never
 	for _, k := range t.keys {
+		if k.back != nil && k.back.single {
+			continue
+		}
 		if !k.screened && k.escapeFrom == never && k.last.capacity() < s.end {
 			s.end, s.endKey = k.last.capacity(), k
 		}

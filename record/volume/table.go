@@ -84,6 +84,7 @@ type column struct {
 type wave struct {
 	first   int64
 	parents []int64 // by link: how many choices it has
+	seen    []int64 // by link: how many of those the wave before had, or the held rows are
 }
 
 // place says which row to make.
@@ -120,7 +121,7 @@ func (t *table) reset() {
 		c.dial, c.wide, c.nullFrom = nil, false, never
 	}
 	for _, l := range t.links {
-		l.dial, l.nullFrom, l.pool, l.index = nil, never, nil, nil
+		l.dial, l.single, l.nullFrom, l.pool, l.index = nil, false, never, nil, nil
 	}
 }
 

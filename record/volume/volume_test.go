@@ -113,6 +113,13 @@ infer: true`,
 		schema: `CREATE TABLE t (id int PRIMARY KEY, up int, name varchar(30) NOT NULL, UNIQUE (up, name), CHECK (up <> id), FOREIGN KEY (up) REFERENCES t (id));`,
 	},
 	{
+		name: "unique self references", rows: "a=400 t=400 u=300", again: "a=900 t=900 u=500",
+		want: map[string]int{"a": 400, "t": 400, "u": 300, "SELECT round(count(previous) / 200.0) FROM t": 1},
+		schema: `CREATE TABLE a (id int PRIMARY KEY); CREATE TABLE u (id int PRIMARY KEY, next int NOT NULL UNIQUE, FOREIGN KEY (next) REFERENCES u (id));
+			CREATE TABLE t (id int PRIMARY KEY, a_id int NOT NULL UNIQUE, previous int UNIQUE, CHECK (previous <> id),
+			FOREIGN KEY (a_id) REFERENCES a (id), FOREIGN KEY (previous) REFERENCES t (id));`,
+	},
+	{
 		name: "checks", rows: "a=100 t=2100", want: map[string]int{"t": 2100, "SELECT round(count(x) / 1000.0) FROM t": 1},
 		schema: `CREATE TABLE a (id int PRIMARY KEY CHECK (id >= 5000)); CREATE TABLE t (id int PRIMARY KEY CHECK (id % 2 = 0),
 			starts date NOT NULL, ends date NOT NULL, low int NOT NULL, high int NOT NULL, x int, y int,
