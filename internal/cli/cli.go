@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -50,8 +51,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
-	// The first signal asks for a clean stop; a second one ends the process at once.
-	context.AfterFunc(ctx, stop)
+	// The first signal asks for a clean stop, and a later one ends the process at once. Wrappers such
+	// as timeout deliver one signal twice, so those of the first second count as one.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	// A closed pipe must be an error to clean up after, not sudden death in the middle of a load.
 	pipe := make(chan os.Signal, 1)
 	signal.Notify(pipe, syscall.SIGPIPE)
