@@ -167,3 +167,23 @@ func TestRandomFeatures(t *testing.T) {
 		}
 	})
 }
+
+// TestRandomTopUp does the same in a database that holds other rows.
+func TestRandomTopUp(t *testing.T) {
+	eachSeed(t, func(t *testing.T, rng *rand.Rand, db *testdb.DB) {
+		ddl, tables := randomTables(rng, 2+rng.IntN(4), db.Dialect)
+		m := newRandomModel(rng, tables, db.Dialect)
+		t.Log(ddl, "\n", m)
+		populated(t, twdb.Options{Schema: tempFile(t, "schema.sql", ddl), DB: db.URL, Strength: 1})
+		summary, err := twdb.Populate(t.Context(), twdb.Options{DB: db.URL, Features: tempFile(t, "features.yaml", m.String())})
+		if twdb.IsBadInput(err) && deadValue.MatchString(err.Error()) {
+			t.Log(err)
+			return
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		if stored := m.storedPairs(db); len(m.features) > 1 && stored != summary.Tuples.Covered {
+			t.Errorf("%d pairs are stored, of %+v, after adding %v", stored, summary.Tuples, summary.Tables)
+		}
+	})
+}

@@ -81,6 +81,9 @@ func leastUsed(tree *featuremodel.Tree, f int, uses map[sat.Choice]int) []int {
 	for v := range values {
 		values[v] = v
 	}
+	if tree.Features[f].Kind == featuremodel.CountFeature {
+		slices.Reverse(values) // a row with no children holds few tuples
+	}
 	slices.SortStableFunc(values, func(v, w int) int {
 		return uses[sat.Choice{Feature: f, Value: v}] - uses[sat.Choice{Feature: f, Value: w}]
 	})

@@ -83,32 +83,37 @@ func (a *attempt) obstacle(f *failure) *Obstacle {
 		return a.twins(f)
 	case f.kind == keyTaken:
 		f.verdict = solve.Undecided
-		return a.crowded(f, nil)
-	case a.forced[f.at] == nil:
-		return a.crowded(a.forced[forced[0]], f.fk)
+		return a.crowded(f, f.at)
+	case f.fk == nil:
+		return a.crowded(a.forced[f.at], f.at)
 	}
-	return a.crowded(a.forced[f.at], f.fk)
+	cause := forced[0]
+	reached := make([]bool, len(a.Tree.Nodes))
+	a.reach(f.at, reached)
+	if above := slices.IndexFunc(forced, func(i int) bool { return reached[a.draft.Rows[i].Node] }); above >= 0 {
+		cause = forced[above]
+	}
+	o := a.crowded(a.forced[cause], f.at)
+	o.Cause.Text += fmt.Sprintf(", and more %s rows under it would change a count, a total or a rule on siblings", f.fk.Child.FullName())
+	return o
 }
 
 // crowded is the obstacle of a key with no room: configurations that ask for its values can only
-// be those of the rows that have them. Where guarded is set, even those rows can take no children.
-func (a *attempt) crowded(f *failure, guarded *schema.ForeignKey) *Obstacle {
-	t, node := a.table(f.at), a.draft.Rows[f.at].Node
-	o := &Obstacle{Cause: keyCause(t, f.key, f.verdict), when: a.deciding(f.at, f.key.columns), absent: a.absence(node)}
-	if guarded != nil {
-		o.Cause.Text += fmt.Sprintf(", and more %s rows under it would change a count, a total or a rule on siblings", guarded.Child.FullName())
-		return o
-	}
+// have those of a stored row in the place of draft row i, which is the key's row or a child that
+// cannot be new.
+func (a *attempt) crowded(f *failure, i int) *Obstacle {
+	t, node := a.table(i), a.draft.Rows[i].Node
+	o := &Obstacle{Cause: keyCause(a.table(f.at), f.key, f.verdict), when: a.deciding(f.at, f.key.columns), absent: a.absence(node)}
 	reached := make([]bool, len(a.Tree.Nodes))
-	a.reach(f.at, reached)
+	a.reach(i, reached)
 	candidates := t.rows
-	if t.sampled && f.holder.position < 0 {
+	if t.sampled && f.holder.table == t && f.holder.position < 0 {
 		candidates = append([]*row{f.holder}, candidates...)
 	}
 	for _, r := range candidates {
 		rows := make([]*row, len(a.Tree.Nodes))
 		a.b.climb(a.Tree, node, r, rows)
-		a.passDown(f.at, rows)
+		a.passDown(i, rows)
 		held := slices.Clone(a.Configuration)
 		var tuple sat.Tuple
 		for g, feature := range a.Tree.Features {

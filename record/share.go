@@ -31,12 +31,8 @@ func (a *attempt) share(order []int) *failure {
 		}
 		a.bind(i, candidates[at])
 	}
-	for _, i := range order {
-		for _, l := range a.below[i] {
-			if a.shared[i] && !a.shared[l.child] && a.b.model.Guarded[l.key] {
-				return &failure{kind: unmatched, at: i, fk: l.key}
-			}
-		}
+	if f := a.shareChildren(); f != nil {
+		return f
 	}
 	if a.unshared || slices.ContainsFunc(order, func(i int) bool { return a.b.apart(a.table(i).Table) }) {
 		return nil
@@ -51,6 +47,29 @@ func (a *attempt) share(order []int) *failure {
 			a.chose = true
 		} else {
 			renewed = append(renewed, a.table(i))
+		}
+	}
+	return nil
+}
+
+// shareChildren uses the children that a shared row has, where another would change a count or a
+// total, or could break a rule on siblings.
+func (a *attempt) shareChildren() *failure {
+	for i := 0; i < len(a.rows); i++ { //nolint:intrange // it starts again
+		for _, l := range a.below[i] {
+			if !a.shared[i] || a.shared[l.child] || !a.b.model.Guarded[l.key] {
+				continue
+			}
+			children := a.b.children(a.rows[i], l.key)
+			at := slices.IndexFunc(children, func(r *row) bool {
+				return (a.draft.Rows[l.child].Extra || !slices.Contains(a.rows, r)) && a.fits(l.child, r)
+			})
+			if at < 0 {
+				return &failure{kind: unmatched, at: l.child, fk: l.key}
+			}
+			a.bind(l.child, children[at])
+			i = -1 // that may have shared other parents
+			break
 		}
 	}
 	return nil
