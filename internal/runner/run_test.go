@@ -268,10 +268,24 @@ func TestAnInterruptedRunDropsItsDatabases(t *testing.T) {
 	t.Parallel()
 	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
 		addresses := filepath.Join(t.TempDir(), "addresses")
-		interrupt := []string{"-j", "3", "--", "sh", "-c", `echo "$TWDB_DB" >> "$0"; mkdir "$0.once" && kill -INT $PPID; exec sleep 600`, addresses}
-		twdb := exec.Command(os.Args[0], slices.Concat([]string{"run"}, shopFlags(t, db), interrupt)...)
-		if notes, _ := twdb.CombinedOutput(); twdb.ProcessState.ExitCode() != 130 {
-			t.Fatalf("%v\n%s", twdb.ProcessState, notes)
+		command := []string{"-j", "3", "--", "sh", "-c", `echo "$TWDB_DB" >> "$0"; exec sleep 60`, addresses}
+		twdb := exec.Command(os.Args[0], slices.Concat([]string{"run"}, shopFlags(t, db), command)...)
+		var notes bytes.Buffer
+		twdb.Stderr = &notes
+		if err := twdb.Start(); err != nil {
+			t.Fatal(err)
+		}
+		for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+			if text, _ := os.ReadFile(addresses); len(text) > 0 {
+				break
+			}
+		}
+		// Wrappers such as timeout(1) pass one signal on more than once.
+		for first := time.Now(); time.Since(first) < 50*time.Millisecond; time.Sleep(100 * time.Microsecond) {
+			_ = twdb.Process.Signal(os.Interrupt) // it may have ended
+		}
+		if _ = twdb.Wait(); !strings.Contains(notes.String(), "twdb: interrupted") {
+			t.Fatalf("%v\n%s", twdb.ProcessState, &notes)
 		}
 		text, _ := os.ReadFile(addresses)
 		for address := range strings.SplitSeq(strings.TrimSpace(string(text)), "\n") {
