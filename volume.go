@@ -22,8 +22,9 @@ func (p *plan) loadVolume(ctx context.Context) (loaded bool, err error) {
 		if err := p.tx.Bulk(ctx, job); err != nil {
 			return false, err
 		}
-		if slices.ContainsFunc(job.Tables(), func(table *schema.Table) bool { return writeTrigger(table) != nil }) {
-			// Triggers may have changed the covering rows. Without any, grouping every row again would be wasted.
+		if len(p.model.Guarded) > 0 || slices.ContainsFunc(job.Tables(), func(table *schema.Table) bool { return writeTrigger(table) != nil }) {
+			// More rows can take coverage away only through counts, totals and triggers. Without any,
+			// grouping every row again would be wasted.
 			if err := p.verify(ctx, nil, true); err != nil {
 				return false, err
 			}

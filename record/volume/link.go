@@ -39,6 +39,9 @@ type link struct {
 	twin    *link // an earlier link to the same table, whose row it avoids
 	// owner is a link whose parent has, in ownerLink, a parent in the same table; it takes that one.
 	owner, ownerLink *link
+	heldOwners       []int64 // by the ordinal of a held parent of owner: the parent that it has
+	// unowned is set where the only fitting parent would be a child of the row itself, so it is NULL.
+	unowned bool
 
 	// fallible is set where a parent may turn out not to suit, so that attempts choose anew.
 	fallible bool
@@ -161,21 +164,7 @@ func (t *table) prepareLinks() {
 	}
 	for _, l := range t.links {
 		l.findOwner()
-	}
-}
-
-// findOwner makes an order's customer the one that its address belongs to.
-func (l *link) findOwner() {
-	plain := func(l *link) bool { return l.lead == l && !l.fallible && !l.cyclic && l.twin == nil }
-	if !plain(l) || l.guarded || l.zipf > 0 || len(l.filters) > 0 {
-		return
-	}
-	for _, owner := range l.child.links {
-		for _, theirs := range owner.parent.links {
-			if theirs.parent == l.parent && plain(owner) && plain(theirs) && !theirs.nullable && l.owner == nil {
-				l.owner, l.ownerLink = owner, theirs
-			}
-		}
+		l.unowned = l.pointsAtOwnChild()
 	}
 }
 
@@ -217,7 +206,7 @@ func (l *link) isNull(at place) bool {
 			return true
 		}
 	}
-	return at.candidate >= l.nullFrom
+	return l.unowned || at.candidate >= l.nullFrom
 }
 
 // choose returns a lead's parent.
@@ -231,10 +220,8 @@ func (l *link) choose(at place, attempt int64) int64 {
 	case l.dial != nil:
 		return l.ordinal(l.dial.read(at))
 	case l.owner != nil && l.pool == nil:
-		if t, row := l.owner.parent, l.owner.choose(at, 0)-l.owner.parent.held.kept; row >= 0 {
-			if ordinal := l.ownerLink.choose(t.placeOf(row), 0); ordinal != noParent {
-				return ordinal
-			}
+		if ordinal := l.chooseOwned(at); ordinal != noParent {
+			return ordinal
 		}
 	}
 	if !l.fallible {

@@ -133,6 +133,9 @@ func (p *planner) load(ctx context.Context) error {
 	p.separateSiblings()
 	p.markNeeds()
 	for _, t := range p.tables {
+		t.prepareLinks()
+	}
+	for _, t := range p.tables {
 		if err := t.held.load(ctx, p.Existing, t, added[t.Table]); err != nil {
 			return err
 		}

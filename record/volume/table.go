@@ -110,7 +110,11 @@ func (t *table) prepare() {
 			t.written = append(t.written, c.Column)
 		}
 	}
-	t.prepareLinks()
+	for _, l := range t.links {
+		if l.owner != nil {
+			l.readHeldOwners()
+		}
+	}
 	t.prepareKeys()
 }
 

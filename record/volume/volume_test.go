@@ -120,6 +120,16 @@ infer: true`,
 			FOREIGN KEY (a_id) REFERENCES a (id), FOREIGN KEY (previous) REFERENCES t (id));`,
 	},
 	{
+		name: "owners", only: expr.SQLite, rows: "customer=40 address=60 o=900",
+		want: map[string]int{
+			"SELECT count(*) FROM o JOIN address a ON a.id = address_id WHERE o.id > 20 AND a.customer_id <> o.customer_id": 0,
+			"SELECT count(home_id) FROM customer WHERE id > 20":                                                             0,
+		},
+		schema: `CREATE TABLE customer (id int PRIMARY KEY, home_id int REFERENCES address, vip boolean NOT NULL);
+			CREATE TABLE address (id int PRIMARY KEY, customer_id int NOT NULL REFERENCES customer);
+			CREATE TABLE o (id int PRIMARY KEY, customer_id int NOT NULL REFERENCES customer, address_id int NOT NULL REFERENCES address);`,
+	},
+	{
 		name: "checks", rows: "a=100 t=2100", want: map[string]int{"t": 2100, "SELECT round(count(x) / 1000.0) FROM t": 1},
 		schema: `CREATE TABLE a (id int PRIMARY KEY CHECK (id >= 5000)); CREATE TABLE t (id int PRIMARY KEY CHECK (id % 2 = 0),
 			starts date NOT NULL, ends date NOT NULL, low int NOT NULL, high int NOT NULL, x int, y int,
