@@ -97,6 +97,9 @@ func weightsOf(tree *featuremodel.Tree) (weights [][]int) {
 
 func contradictory(causes []sat.Cause, path string) error {
 	fault := diag.Errorf(diag.Pos{File: path}, "no configuration obeys the constraints")
+	if slices.ContainsFunc(causes, func(c sat.Cause) bool { return c.Kind == sat.Undecided }) {
+		fault = diag.Errorf(diag.Pos{File: path}, "twdb found no configuration that obeys the constraints, though there may be one")
+	}
 	fault.Hints = reasons.Reason(causes).Lines()
 	return fault
 }
