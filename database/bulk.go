@@ -45,7 +45,7 @@ func (tx *Tx) Bulk(ctx context.Context, job *volume.Job) error {
 }
 
 func bulkError(table *schema.Table, err error) error {
-	if cause := rowCause(err); cause == Trigger || cause == Check || cause == Data {
+	if rowCause(err) != 0 {
 		return fmt.Errorf("add rows to %s: %w\n  give the columns at fault values under fill:, or ask for no more rows with --rows %[1]s=0", table.FullName(), err)
 	}
 	return fmt.Errorf("add rows to %s: %w", table.FullName(), err)
