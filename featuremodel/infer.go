@@ -114,8 +114,9 @@ func inferReference(c *schema.Column, keys []*schema.ForeignKey) finding {
 	return finding{}
 }
 
+// isLookup tells a list of codes from a dump's few users or orders, which refer to other rows.
 func isLookup(t *schema.Table) bool {
-	return len(t.Seeds) <= maxLookupRows && !t.SeedsIncomplete && !t.Bookkeeping
+	return len(t.Seeds) <= maxLookupRows && len(t.ForeignKeys) == 0 && !t.SeedsIncomplete && !t.Bookkeeping
 }
 
 // keyValues returns the values by which a key of one column refers to these rows of its parent.
