@@ -187,3 +187,47 @@ func TestRequiredRecordsShareAKey(t *testing.T) {
 	}
 	wantSome(t, db, "items JOIN products p ON p.id = product_id WHERE sku = 'A-1' AND price = 9 AND quantity = 3")
 }
+
+// TestOnlyUnreachableTuplesAreBlocked has records that fail for one value, beside others that can be had.
+func TestOnlyUnreachableTuplesAreBlocked(t *testing.T) {
+	for name, c := range map[string]struct {
+		ddl, features string
+		blocked       int64
+	}{
+		"three items of two products": {`
+CREATE TABLE products (id integer PRIMARY KEY, sku text NOT NULL UNIQUE);
+CREATE TABLE orders (id integer PRIMARY KEY, status text NOT NULL);
+CREATE TABLE items (order_id integer NOT NULL REFERENCES orders, product_id integer NOT NULL REFERENCES products, PRIMARY KEY (order_id, product_id));`,
+			"features: {orders: {status: [new, paid, shipped], count(items): [1, 3]}, products: {sku: [A, B]}}", 5},
+		"more seats than a plan has": {`
+CREATE TABLE plans (code text PRIMARY KEY, seats integer NOT NULL);
+INSERT INTO plans VALUES ('free', 1), ('team', 10);
+CREATE TABLE tenants (id integer PRIMARY KEY, plan text NOT NULL REFERENCES plans, used integer NOT NULL, sso boolean NOT NULL);`,
+			"features: {tenants: {plan: auto, used: [1, 3], sso: auto}}\nconstraints: [tenants.used <= plans.seats]", 1},
+		"a rule that closes a cycle": {departments,
+			"features: {employees: {remote: auto}, head: {remote: auto}, departments: {kind: [a, b, c]}}\nroles: {head: departments.head_id}\nconstraints: [head.department_id = departments.id]", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if n := load(t, testdb.New(t, expr.SQLite), c.ddl, c.features).Tuples; n.Blocked != c.blocked {
+				t.Errorf("tuples: %+v", n)
+			}
+		})
+	}
+}
+
+const departments = `
+CREATE TABLE departments (id integer PRIMARY KEY, kind text NOT NULL, head_id integer NOT NULL UNIQUE REFERENCES employees);
+CREATE TABLE employees (id integer PRIMARY KEY, department_id integer NOT NULL REFERENCES departments, remote boolean NOT NULL);`
+
+func TestCountsKeepOwners(t *testing.T) {
+	db := testdb.New(t, expr.SQLite)
+	load(t, db, departments+`
+CREATE TABLE customers (id integer PRIMARY KEY);
+CREATE TABLE addresses (id integer PRIMARY KEY, customer_id integer NOT NULL REFERENCES customers);
+CREATE TABLE orders (id integer PRIMARY KEY, status text NOT NULL, customer_id integer NOT NULL REFERENCES customers,
+  ship_id integer NOT NULL REFERENCES addresses, bill_id integer NOT NULL REFERENCES addresses);`, `
+features: {orders: {status: [new, paid]}, customers: {count(addresses): [1]}, departments: {kind: [a, b], count(employees): [1, 2]}}
+joins: [orders.customer_id]`)
+	wantNone(t, db, "orders o JOIN addresses a ON a.id IN (ship_id, bill_id) WHERE a.customer_id <> o.customer_id")
+	wantNone(t, db, "departments d JOIN employees e ON e.id = head_id WHERE department_id <> d.id")
+}

@@ -56,21 +56,12 @@ func (t *treePlan) probe(builder *record.Builder, round int) error {
 		if !solver.Valid(s.tuple) {
 			solver = sat.NewSolver(t.formula)
 		}
-		c := sat.Blank(len(t.Features))
-		for _, choice := range s.tuple {
-			c[choice.Feature] = int32(choice.Value)
-		}
+		accepted := sat.Blank(len(t.Features))
 		if len(t.records) > 0 {
-			for f, value := range t.records[(round+i)%len(t.records)] {
-				if c[f] == sat.Any {
-					if c[f] = value; !solver.Valid(c.Tuple()) {
-						c[f] = sat.Any
-					}
-				}
-			}
+			accepted = t.records[(round+i)%len(t.records)]
 		}
 		s.probe = nil
-		if c, ok := solver.Complete(c, t.plan.opts.seed()+uint64(round)); ok {
+		if c, ok := record.Like(solver, s.tuple, accepted, t.plan.opts.seed()+uint64(round)); ok {
 			made, _, err := t.realise(builder.Realise, []sat.Configuration{c}, nil)
 			if err != nil {
 				return err

@@ -133,9 +133,10 @@ type Request struct {
 // Realise adds the rows of one record, with any parents that they need. Where it cannot, it adds
 // nothing and returns the obstacle.
 func (b *Builder) Realise(request Request) (*Record, *Obstacle, error) {
-	b.budget, b.echoes = placementBudget, b.newEchoes(request.Tree)
-	b.journal = b.journal[:0]
-	done, obstacle := b.realise(&goal{Request: request, owners: owners{}})
+	done, obstacle := b.begin(request)
+	if obstacle != nil {
+		b.confirm(request, b.spaces.known[request.Tree], obstacle)
+	}
 	if b.fail(b.ctx.Err()); b.err != nil || done == nil {
 		return nil, obstacle, b.err
 	}
@@ -149,6 +150,12 @@ func (b *Builder) Realise(request Request) (*Record, *Obstacle, error) {
 		}
 	}
 	return record, nil, nil
+}
+
+// begin makes a record that is no parent for another, and keeps the ones before it.
+func (b *Builder) begin(request Request) (*attempt, *Obstacle) {
+	b.budget, b.echoes, b.journal = placementBudget, b.newEchoes(request.Tree), b.journal[:0]
+	return b.realise(&goal{Request: request, owners: owners{}})
 }
 
 // Try is Realise, but takes the record's rows back.

@@ -1,6 +1,10 @@
 package record
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/twdb/twdb/schema"
+)
 
 // choose tries the ways to a parent from the most natural to the last resort.
 func (r *reference) choose() bool {
@@ -23,9 +27,11 @@ func (r *reference) choose() bool {
 // dictated takes the parent that the child's rules or earlier failures call for, if they do.
 func (r *reference) dictated(drafts []*row) bool {
 	child := r.child
-	if r.parent == child.table && r.space.Involved(child.draft.Node)[r.fk.References[0].Index] &&
-		slices.Equal(pick(child.values, r.fk.Columns), pick(child.values, r.fk.References)) && r.among([]*row{child}, r.hasRoom) {
-		return true // a rule has made the row its own parent
+	for i, p := range r.rows {
+		if p.table == r.parent && (p == child || slices.Contains(drafts, p)) && r.space.Involved(r.draft.Rows[i].Node)[r.fk.References[0].Index] &&
+			slices.Equal(pick(child.values, r.fk.Columns), pick(p.values, r.fk.References)) && r.among([]*row{p}, r.hasRoom) {
+			return true // a rule has tied the key to a row of the record
+		}
 	}
 	isolated := r.isolated && slices.ContainsFunc(child.table.keys, func(key *uniqueKey) bool { return key.reads(r.own) })
 	switch {
@@ -44,10 +50,22 @@ func (r *reference) natural(stored, drafts []*row) bool {
 	if owner := r.owner(); owner != nil && !r.b.model.Guarded[r.fk] && r.among([]*row{owner}, r.distinct) {
 		return true
 	}
+	for _, l := range r.below[r.at] {
+		if own := r.rows[l.child]; owns(l.key) && slices.Contains(drafts, own) && r.among([]*row{own}, r.distinct) {
+			return true // a department's head is one of its staff
+		}
+	}
 	if r.b.apart(r.fk.Child) && len(drafts) == 0 && r.create(r.pinned) {
 		return true
 	}
-	if r.among(r.owners.narrow(r.b, r.parent, stored), func(p *row) bool { return r.distinct(p) && r.owners.agree(r.b, p) }) {
+	owned := r.owners.narrow(r.b, r.parent, stored)
+	if r.among(owned, func(p *row) bool { return r.distinct(p) && r.owners.agree(r.b, p) }) {
+		return true
+	}
+	// Where a count leaves the owner no room for another row, one row serves twice.
+	counted := func(fk *schema.ForeignKey) bool { return owns(fk) && r.b.model.Guarded[fk] && r.owners[r.b.table(fk.Parent)] != nil }
+	if slices.ContainsFunc(r.parent.ForeignKeys, counted) &&
+		r.among(owned, func(p *row) bool { return r.hasRoom(p) && r.owners.agree(r.b, p) }) {
 		return true
 	}
 	// New parents for the sake of one owner go one level deep, or they would multiply.

@@ -34,32 +34,22 @@ func Founders(tree *featuremodel.Tree, formula *sat.Formula, configurations []sa
 			continue
 		}
 		founder := sat.Blank(len(c))
-		prefer := func(f int, value int32) {
-			if founder[f] == sat.Any {
-				if founder[f] = value; !solver.Valid(founder.Tuple()) {
-					founder[f] = sat.Any
-				}
-			}
-		}
 		for _, key := range slices.Concat(keys[at:at+1], keys) {
 			for _, f := range key.parts {
-				prefer(f, c[f])
+				prefer(solver, founder, f, c[f])
 			}
 			earlier := key.founders[key.valueIn(tree, founder)]
 			for _, f := range key.bound {
 				if earlier != nil {
-					prefer(f, earlier[f])
+					prefer(solver, founder, f, earlier[f])
 				} else if key.isNew(tree, founder) {
 					for _, v := range leastUsed(tree, f, uses) {
-						prefer(f, int32(v))
+						prefer(solver, founder, f, int32(v))
 					}
 				}
 			}
 		}
-		for f, value := range c {
-			prefer(f, value)
-		}
-		founder, _ = solver.Complete(founder, 0)
+		founder, _ = Like(solver, founder.Tuple(), c, 0)
 		for _, key := range keys {
 			if key.isNew(tree, founder) {
 				key.founders[key.valueIn(tree, founder)] = founder

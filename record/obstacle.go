@@ -7,7 +7,6 @@ import (
 
 	"github.com/twdb/twdb/featuremodel"
 	"github.com/twdb/twdb/sat"
-	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/solve"
 )
 
@@ -113,15 +112,13 @@ func (a *attempt) crowded(f *failure, i int) *Obstacle {
 	for _, r := range candidates {
 		rows := make([]*row, len(a.Tree.Nodes))
 		a.b.climb(a.Tree, node, r, rows)
-		a.passDown(i, rows)
 		held := slices.Clone(a.Configuration)
+		a.passDown(i, r, func(c sat.Choice) { held[c.Feature] = int32(c.Value) })
 		var tuple sat.Tuple
 		for g, feature := range a.Tree.Features {
 			if !slices.ContainsFunc(feature.Nodes, func(n int) bool { return !reached[n] }) {
 				held[g] = a.b.classify(a.Tree, g, rows)
 				tuple = append(tuple, sat.Choice{Feature: g, Value: int(held[g])})
-			} else if feature.Kind == featuremodel.ColumnFeature && rows[feature.Nodes[0]] != nil && known(rows[feature.Nodes[0]].values[feature.Column.Index]) {
-				held[g] = a.b.classify(a.Tree, g, rows)
 			}
 		}
 		if held.Holds(o.when) && !slices.ContainsFunc(o.unless, func(u sat.Tuple) bool { return slices.Equal(u, tuple) }) {
@@ -133,19 +130,6 @@ func (a *attempt) crowded(f *failure, i int) *Obstacle {
 		o.when, o.unless = a.Configuration.Tuple(), nil
 	}
 	return o
-}
-
-// passDown sets rows, which are by node, below draft row i to the keys that they would copy from it.
-func (a *attempt) passDown(i int, rows []*row) {
-	parent := rows[a.draft.Rows[i].Node]
-	for _, l := range a.below[i] {
-		child := &row{table: a.table(l.child), values: make(schema.Row, len(l.key.Child.Columns))}
-		for k, column := range l.key.Columns {
-			child.values[column.Index] = parent.values[l.key.References[k].Index]
-		}
-		rows[a.draft.Rows[l.child].Node] = child
-		a.passDown(l.child, rows)
-	}
 }
 
 // twins is the obstacle of a record that needs two different rows with one key.
@@ -233,23 +217,34 @@ func (a *attempt) parentless(f *failure) *Obstacle {
 
 // conflictWithShared is the obstacle of values that a constraint rules out beside the rows that a key forces on them.
 func (a *attempt) conflictWithShared(forced []int, verdict solve.Verdict) *Obstacle {
-	cause := a.forced[forced[0]]
-	o := &Obstacle{Cause: keyCause(a.table(cause.at), cause.key, verdict)}
-	shared := make([]bool, len(a.Tree.Nodes))
-	for _, i := range forced {
-		a.reach(i, shared)
-	}
 	needed := slices.Clone(a.Configuration)
 	a.draft.Configuration = needed
+	// Rows and values stay only if the conflict goes without them.
+	for k := len(forced) - 1; k >= 0 && len(forced) > 1; k-- {
+		d := &a.draft.Rows[forced[k]]
+		values := slices.Clone(d.Values)
+		d.Existing = false
+		if d.Existing = a.solve() != solve.Invalid; !d.Existing {
+			forced = slices.Delete(forced, k, k+1)
+		}
+		copy(d.Values, values)
+	}
+	shared := make([]bool, len(a.Tree.Nodes))
+	var keys sat.Tuple // the values that picked the rows
+	for _, i := range forced {
+		a.reach(i, shared)
+		keys = append(keys, a.deciding(i, a.forced[i].key.columns)...)
+	}
 	for f, feature := range a.Tree.Features {
 		value := needed[f]
-		if feature.Kind == featuremodel.CountFeature || int(value) >= len(feature.Values) || shared[feature.Nodes[0]] {
+		if feature.Kind == featuremodel.CountFeature || int(value) >= len(feature.Values) || shared[feature.Nodes[0]] ||
+			slices.Contains(keys, sat.Choice{Feature: f, Value: int(value)}) {
 			continue
 		}
 		if needed[f] = sat.Any; a.solve() != solve.Invalid {
 			needed[f] = value
 		}
 	}
-	o.when = needed.Tuple()
-	return o
+	cause := a.forced[forced[0]]
+	return &Obstacle{Cause: keyCause(a.table(cause.at), cause.key, verdict), when: needed.Tuple()}
 }

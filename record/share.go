@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/twdb/twdb/sat"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/solve"
 )
@@ -141,7 +142,8 @@ func (a *attempt) fits(i int, r *row) bool {
 	return true
 }
 
-// holds reports whether r has the values that the configuration gives to draft row i's own features.
+// holds reports whether r has the values that the configuration gives to draft row i's own
+// features, and to those on the keys that refer to it.
 func (a *attempt) holds(i int, r *row) bool {
 	d := &a.draft.Rows[i]
 	if d.Extra {
@@ -154,7 +156,41 @@ func (a *attempt) holds(i int, r *row) bool {
 			return false
 		}
 	}
-	return true
+	agrees := true
+	a.passDown(i, r, func(c sat.Choice) {
+		want := a.Configuration[c.Feature]
+		agrees = agrees && (want < 0 || int(want) == c.Value)
+	})
+	return agrees
+}
+
+// passDown reports the values that r, in the place of draft row i, gives to features on the foreign
+// keys below it.
+func (a *attempt) passDown(i int, r *row, report func(sat.Choice)) {
+	for _, l := range a.below[i] {
+		d := &a.draft.Rows[l.child]
+		var features []int
+		for f, feature := range a.Tree.Features {
+			if !d.Extra && feature.Column != nil && feature.Nodes[0] == d.Node && slices.Contains(l.key.Columns, feature.Column) {
+				features = append(features, f)
+			}
+		}
+		if features == nil && len(a.below[l.child]) == 0 {
+			continue
+		}
+		child := &row{table: a.table(l.child), values: make(schema.Row, len(d.Values))}
+		for k, column := range l.key.Columns {
+			child.values[column.Index] = r.values[l.key.References[k].Index]
+		}
+		rows := make([]*row, len(a.Tree.Nodes))
+		rows[d.Node] = child
+		for _, f := range features {
+			if known(child.values[a.Tree.Features[f].Column.Index]) {
+				report(sat.Choice{Feature: f, Value: int(a.b.classify(a.Tree, f, rows))})
+			}
+		}
+		a.passDown(l.child, child, report)
+	}
 }
 
 // hasRoom reports whether r can take draft row i's children without a second child on a one-to-one key.
