@@ -5,7 +5,7 @@ GO_FLAGS := -trimpath -tags $(TAGS)
 # compile and has nothing to find there.
 CONCURRENT := ./cover/... ./sat/... ./record/volume/... ./internal/cluster/... ./internal/runner/...
 
-.PHONY: build example test test-here lint bench bench-models bench-volume bench-coverage bench-run bench-cluster dist clean
+.PHONY: build example test test-here lint bench bench-populate bench-models bench-volume bench-coverage bench-run bench-cluster dist clean
 
 build:
 	go build $(GO_FLAGS) -o bin/twdb ./cmd/twdb
@@ -28,7 +28,11 @@ lint:
 	go vet $(GO_FLAGS) ./...
 	golangci-lint run ./...
 
-bench: bench-models bench-volume bench-coverage bench-run bench-cluster
+bench: bench-populate bench-models bench-volume bench-coverage bench-run bench-cluster
+
+bench-populate:
+	scripts/with-servers go test $(GO_FLAGS) -run '^$$' -bench 'Corpus|Tables' -benchtime 1x .
+	go test $(GO_FLAGS) -run '^$$' -bench Customs ./examples
 
 bench-models: build
 	go run $(GO_FLAGS) ./internal/bench/models $(BENCH_MODELS)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/twdb/twdb/featuremodel"
 	"github.com/twdb/twdb/sat"
+	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/solve"
 )
 
@@ -136,11 +137,23 @@ func (a *attempt) crowded(f *failure, i int) *Obstacle {
 func (a *attempt) twins(f *failure) *Obstacle {
 	other := slices.Index(a.rows, f.holder)
 	when := a.deciding(f.at, f.key.columns)
-	if other < 0 {
+	if other < 0 || a.equated(f.at, other, f.key) && a.difference(f.at, other) == nil {
 		return &Obstacle{Cause: keyCause(a.table(f.at), f.key, solve.Undecided), when: when, absent: a.absence(a.draft.Rows[f.at].Node)}
 	}
 	when = slices.Concat(when, a.deciding(other, f.key.columns), a.difference(f.at, other))
 	return &Obstacle{Cause: keyCause(a.table(f.at), f.key, f.verdict), when: when}
+}
+
+// equated reports whether a constraint reads a key at two nodes. If it makes their rows one and they
+// could not be merged, the key is not to blame.
+func (a *attempt) equated(i, j int, key *uniqueKey) bool {
+	x, y := a.draft.Rows[i].Node, a.draft.Rows[j].Node
+	return x != y && slices.ContainsFunc(a.Tree.Constraints, func(c *featuremodel.Constraint) bool {
+		reads := func(node int) bool {
+			return slices.ContainsFunc(c.Expr.Refs(), func(ref expr.Ref) bool { return ref.Node == node && slices.Contains(key.columns, ref.Index) })
+		}
+		return reads(x) && reads(y)
+	})
 }
 
 // difference returns values of the configuration that keep two draft rows of one table from being
