@@ -63,7 +63,9 @@ func (r *reference) natural(stored, drafts []*row) bool {
 		return true
 	}
 	// Where a count leaves the owner no room for another row, one row serves twice.
-	counted := func(fk *schema.ForeignKey) bool { return owns(fk) && r.b.model.Guarded[fk] && r.owners[r.b.table(fk.Parent)] != nil }
+	counted := func(fk *schema.ForeignKey) bool {
+		return owns(fk) && r.b.model.Guarded[fk] && r.owners[r.b.table(fk.Parent)] != nil
+	}
 	if slices.ContainsFunc(r.parent.ForeignKeys, counted) &&
 		r.among(owned, func(p *row) bool { return r.hasRoom(p) && r.owners.agree(r.b, p) }) {
 		return true

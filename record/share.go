@@ -56,7 +56,7 @@ func (a *attempt) share(order []int) *failure {
 // shareChildren uses the children that a shared row has, where another would change a count or a
 // total, or could break a rule on siblings.
 func (a *attempt) shareChildren() *failure {
-	for i := 0; i < len(a.rows); i++ { //nolint:intrange // it starts again
+	for i := 0; i < len(a.rows); i++ {
 		for _, l := range a.below[i] {
 			if !a.shared[i] || a.shared[l.child] || !a.b.model.Guarded[l.key] {
 				continue
