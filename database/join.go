@@ -80,6 +80,7 @@ func (j *join) table(node int) string {
 func (j *join) add(clause string) { j.clauses = append(j.clauses, func() string { return clause }) }
 
 func (j *join) extend(node int, edges []int) {
+	j.keepToRole(node, edges)
 	for i, index := range edges {
 		edge := j.tree.Edges[index]
 		if edge.Child != node && edge.Parent != node {
@@ -96,6 +97,14 @@ func (j *join) extend(node int, edges []int) {
 		table := j.table(next)
 		j.add(word + table + " ON " + sqlgen.On(j.dialect, edge.Key, j.alias[edge.Child], j.alias[edge.Parent]))
 		j.extend(next, rest)
+	}
+}
+
+// keepToRole leaves a role only the rows that are pointed at, where the join does not see to that.
+func (j *join) keepToRole(node int, edges []int) {
+	index, ok := j.tree.Pointer(node)
+	if ok && j.optional[node] == nil && !slices.Contains(edges, index) && !j.holds(j.tree.Edges[index].Child) {
+		j.branch(j.tree.Edges[index], nil)
 	}
 }
 

@@ -255,6 +255,36 @@ func TestViolations(t *testing.T) {
 	})
 }
 
+func TestARoleIsOnlyTheRowsThatArePointedAt(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *testdb.DB) {
+		s := testrows.Create(t, db, `CREATE TABLE staff (id int PRIMARY KEY, grade int, boss_id int, FOREIGN KEY (boss_id) REFERENCES staff (id));
+			CREATE TABLE teams (id int PRIMARY KEY, head_id int, FOREIGN KEY (head_id) REFERENCES staff (id));`)
+		db.Exec(`INSERT INTO staff VALUES (1, 9, NULL), (2, 3, NULL), (3, 1, 2), (4, 2, 1), (5, 7, NULL);
+			INSERT INTO teams VALUES (1, 3), (2, 3), (3, NULL), (4, 5)`)
+		m := modelOf(t, s, `{features: {head.grade: [1, 2]}, roles: {head: teams.head_id, above: head.boss_id},
+			constraints: [head.grade > 5, above.grade > 20]}`)
+		tx := begin(t, db.URL, database.ReadOnly)
+		for _, rule := range m.Rules {
+			found, err := tx.Violations(t.Context(), rule)
+			if must(t, err); len(found) != 1 || found[0].Rows != 1 {
+				t.Errorf("%s: got %v, want one row", rule.Constraints[0].Text, found)
+			}
+		}
+		tree := m.Trees[0]
+		seen, err := tx.Observe(t.Context(), tree)
+		must(t, err)
+		for value, want := range []bool{true, false} {
+			features, values := []int{0}, []int{value}
+			if query := database.TupleQuery(db.Dialect, tree, features, values); holds(seen.Rows, features, values) != want || (db.Int(query) > 0) != want {
+				t.Errorf("want %v from Observe and from\n%s", want, query)
+			}
+		}
+		if len(seen.Strays) != 1 || seen.Strays[0].Value != "7" {
+			t.Errorf("strays: %v", seen.Strays)
+		}
+	})
+}
+
 // The rare rows come after the sample, and only a filter for its gaps can find them.
 func TestObserveFindsRareTuplesInALargeTable(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, db *testdb.DB) {

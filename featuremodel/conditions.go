@@ -3,6 +3,7 @@ package featuremodel
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
@@ -82,8 +83,8 @@ func (b *binder) bindCondition(e *expr.Expr, source word, home *entity) *conditi
 		b.fault(source.pos, "%s names no column", source.text)
 	case !isCondition(bound):
 		s.notCondition(bound).Hint("compare it with something")
-	case !bound.Evaluable(expr.Portable):
-		s.cannotEvaluate(unevaluable(bound))
+	case unportable(bound) != nil:
+		s.cannotEvaluate(unportable(bound))
 	default:
 		if bound = s.withParent(bound); bound != nil {
 			return &condition{Constraint: Constraint{Text: source.text, Pos: source.pos, Expr: bound}, on: s.on}
@@ -97,33 +98,37 @@ func (s *scope) cannotEvaluate(e *expr.Expr) {
 	switch name := s.at(e.Name); {
 	case e.Op == expr.Regexp:
 		s.refuse(e.Args[1], "%s is not a regular expression that twdb can read", e.Args[1]).Hint("it takes RE2's syntax, with no lookaround or back reference")
-	case e.Op != expr.Call:
+	case e.Op != expr.Call, !unicode.IsLetter(rune(e.Name[0])):
 		s.refuse(e, "twdb cannot evaluate %s", e).Hint(functions)
 	case slices.Contains(functionNames(), e.Name):
 		s.fault(name.pos, "%s has the wrong number of arguments", e)
 	default:
-		s.unknown(name, functionNames, "twdb has no function %s", e.Name).Hint(functions)
+		s.unknown(name, functionNames, "a features file has no function %s", e.Name).Hint(functions)
 	}
 }
 
-// unevaluable returns the innermost part of e that cannot be evaluated.
-func unevaluable(e *expr.Expr) *expr.Expr {
+// unportable returns the innermost part of e that does not mean the same on every engine, or nil.
+func unportable(e *expr.Expr) *expr.Expr {
 	for _, arg := range e.Args {
-		if !arg.Evaluable(expr.Portable) {
-			return unevaluable(arg)
+		if part := unportable(arg); part != nil {
+			return part
 		}
 	}
-	return e
+	if e.Op == expr.Call && !isPortableCall(e) || slices.Contains([]expr.Op{expr.Opaque, expr.Cast, expr.Call, expr.Regexp, expr.IRegexp}, e.Op) && !e.Evaluable(expr.Portable) {
+		return e
+	}
+	return nil
 }
 
 // scope binds the names in one expression.
 type scope struct {
 	*binder
-	source word
-	home   *entity
-	on     []*entity
-	outer  bool // a column stands outside every aggregate
-	failed bool
+	source  word
+	home    *entity
+	on      []*entity
+	outer   []*entity // those of on that stand outside every aggregate
+	counted []*entity // the tables of count(table)
+	failed  bool
 }
 
 // at returns a piece of the expression with its place, as far as the source shows it.
@@ -137,8 +142,7 @@ func (s *scope) bind(e *expr.Expr, inTotal bool) *expr.Expr {
 	}
 	switch {
 	case e.Op == expr.Column:
-		s.outer = s.outer || !inTotal
-		return s.bindColumn(e)
+		return s.bindColumn(e, inTotal)
 	case e.Op == expr.Aggregate:
 		return s.bindTotal(e, inTotal)
 	case len(e.Args) == 0:
@@ -152,13 +156,15 @@ func (s *scope) bind(e *expr.Expr, inTotal bool) *expr.Expr {
 	return &bound
 }
 
-func (s *scope) bindColumn(e *expr.Expr) *expr.Expr {
+func (s *scope) bindColumn(e *expr.Expr, inTotal bool) *expr.Expr {
 	owner, c := s.lookup(e.Ref)
 	if c == nil {
 		s.failed = true
 		return e
 	}
-	s.on = appendNew(s.on, owner)
+	if s.on = appendNew(s.on, owner); !inTotal {
+		s.outer = appendNew(s.outer, owner)
+	}
 	bound := columnAt(owner.id, c)
 	bound.Ref.Table = owner.name
 	return bound
@@ -246,7 +252,7 @@ func (s *scope) featureTest(e *expr.Expr) *expr.Expr {
 		}
 		cases = append(cases, expr.New(expr.IsTrue, when))
 	}
-	s.on, s.outer = appendNew(s.on, d.on...), true
+	s.on, s.outer = appendNew(s.on, d.on...), appendNew(s.outer, d.on...)
 	if e.Op == expr.Ne {
 		return expr.New(expr.Not, cases[0])
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/twdb/twdb/schema/expr"
 )
@@ -33,22 +34,35 @@ var kindNames = map[expr.Kind]string{
 // functionKinds has the functions that mean the same on every engine, by what they give. Those
 // under Null give what their arguments have in common.
 var functionKinds = map[expr.Kind][]string{
-	expr.Null:      {"abs", "coalesce", "ifnull", "nullif", "greatest", "least", "max", "min", "sum", "mod"},
-	expr.Bool:      {"starts_with"},
-	expr.Int:       {"count", "length", "char_length", "instr", "floor", "ceil", "ceiling", "sign", "year", "month", "day", "hour", "minute", "extract"},
-	expr.Decimal:   {"round", "trunc", "power", "sqrt", "exp", "ln", "log10"},
+	expr.Null: {"abs", "coalesce", "ifnull", "nullif", "greatest", "least", "max", "min", "sum", "mod"},
+	expr.Bool: {"starts_with"},
+	expr.Int: {"count", "length", "char_length", "instr", "floor", "ceil", "ceiling", "sign", "year", "month", "day", "hour", "minute", "extract",
+		"character_length", "octet_length", "strpos", "datediff", "num_nulls", "num_nonnulls"},
+	expr.Decimal:   {"round", "trunc", "power", "pow", "sqrt", "exp", "ln", "log10"},
 	expr.Text:      {"lower", "upper", "trim", "ltrim", "rtrim", "substr", "substring", "left", "right", "replace", "concat"},
 	expr.Date:      {"date", "current_date"},
 	expr.Time:      {"time", "current_time"},
 	expr.Timestamp: {"now", "current_timestamp"},
+	expr.Unknown:   {"if", "iif", "second", "&", "|"},
 }
 
-func functionNames() (names []string) {
+var functionNames = sync.OnceValue(func() (names []string) {
 	for _, some := range functionKinds {
 		names = append(names, some...)
 	}
 	slices.Sort(names)
 	return names
+})
+
+// isPortableCall leaves out the further arguments that only some engines' date and time functions take.
+func isPortableCall(e *expr.Expr) bool {
+	switch e.Name {
+	case "date", "time":
+		return len(e.Args) == 1
+	case "now", "current_time", "current_timestamp":
+		return len(e.Args) == 0
+	}
+	return slices.Contains(functionNames(), e.Name)
 }
 
 func typeKind(t *expr.Type) expr.Kind { return cmp.Or(familyKinds[t.Family], expr.Unknown) }

@@ -74,6 +74,8 @@ type Node struct {
 type Edge struct {
 	Child, Parent int
 	Key           *schema.ForeignKey
+	// Role is set where the file names Parent as the row that this key points at.
+	Role bool
 }
 
 // FeatureKind says what a feature's values are about.

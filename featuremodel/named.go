@@ -21,8 +21,9 @@ func newNamedTree(s shape) *namedTree {
 		t.node[e.id] = i
 		t.Nodes = append(t.Nodes, Node{Name: e.name, Table: e.table})
 	}
-	for _, l := range s.links {
+	for i, l := range s.links {
 		t.addEdge(t.node[l.child.id], t.node[l.parent.id], l.key)
+		t.Edges[i].Role = l.parent.role != nil && *l.parent.role == l
 	}
 	return t
 }
@@ -90,7 +91,9 @@ func (b *binder) linkCount(f *forest, d *declared) {
 	if l.parent.role != nil || b.roleAt[entityKey{l.child, l.key}] != nil || slices.Contains(f.tree(l.parent).nodes, l.child) {
 		l.child = b.newEntity(nameByKey(l.child.table, l.key), l.child.table)
 	}
+	named := f.named[l.child]
 	f.want(d.Pos, l.child)
+	f.named[l.child] = named
 	f.fix(*l)
 }
 

@@ -54,6 +54,10 @@ func (b *binder) bindRelation(f *featureSpec) {
 		return
 	}
 	op := holds.Expr.Op
+	if op != f.holds.where.Op && op == expr.Or {
+		b.fault(holds.Pos, "the relation %s must name a column of %s, for which its total is taken", f.name.text, holds.on[len(holds.on)-1].name)
+		return
+	}
 	if !isOrdering(op) && op != expr.Eq && op != expr.Ne {
 		b.fault(holds.Pos, "the relation %s must be one comparison", f.name.text).Hint("write it like a + 5 > b, with <, <=, >, >=, = or <>")
 		return

@@ -2,7 +2,6 @@ package featuremodel
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/twdb/twdb/internal/diag"
 )
@@ -16,6 +15,7 @@ type shape struct {
 // The parts of a link's cost. Each outweighs any likely sum of those below it.
 const (
 	costHop      = 1 << 48
+	costUnnamed  = 1 << 42 // for each end that is not named, so that named tables keep their direct links
 	costJoin     = 1 << 36 // in place of a hop, for a key that the file lists under joins
 	costUnused   = 1 << 28 // for a key that no named tree uses
 	costNullable = 1 << 20
@@ -27,7 +27,8 @@ const (
 type router struct {
 	*binder
 	touching map[*entity][]link
-	used     map[link]bool // by named trees
+	used     map[link]bool    // by named trees
+	named    map[*entity]bool // of the forest in hand
 }
 
 func newRouter(b *binder) *router {
@@ -49,6 +50,11 @@ func newRouter(b *binder) *router {
 
 func (r *router) cost(l link) int64 {
 	cost := int64(costHop)
+	for _, end := range [...]*entity{l.child, l.parent} {
+		if !r.named[end] {
+			cost += costUnnamed
+		}
+	}
 	if r.joins[entityKey{l.child, l.key}] {
 		cost = costJoin
 	}
@@ -80,11 +86,13 @@ type forest struct {
 	touching map[*entity][]link
 	wanted   map[*entity]diag.Pos
 	order    []*entity // the wanted ones, as they were named
-	fixed    map[link]bool
+	// named are the wanted ones, but for those that are only counted.
+	named map[*entity]bool
+	fixed map[link]bool
 }
 
 func newForest() *forest {
-	return &forest{touching: map[*entity][]link{}, wanted: map[*entity]diag.Pos{}, fixed: map[link]bool{}}
+	return &forest{touching: map[*entity][]link{}, wanted: map[*entity]diag.Pos{}, named: map[*entity]bool{}, fixed: map[link]bool{}}
 }
 
 // want asks for an entity that the file names at pos. A role comes with the row that points at it.
@@ -93,7 +101,7 @@ func (f *forest) want(pos diag.Pos, entities ...*entity) {
 		if _, ok := f.wanted[e]; ok {
 			continue
 		}
-		f.wanted[e], f.order = pos, append(f.order, e)
+		f.wanted[e], f.named[e], f.order = pos, true, append(f.order, e)
 		if e.role != nil {
 			f.want(pos, e.role.child)
 			f.fix(*e.role)
@@ -138,6 +146,7 @@ func (f *forest) tree(root *entity) shape {
 // grows by the shortest route to a wanted entity that it lacks, and is then improved.
 func (r *router) connect(f *forest, usable func(*entity) bool) []shape {
 	var trees []shape
+	r.named = f.named
 	done := map[*entity]bool{}
 	for _, root := range f.order {
 		if done[root] {
@@ -196,43 +205,37 @@ func (f *forest) stretches(root *entity) []stretch {
 
 // improve replaces each stretch that a shorter route can, and reports those that another ties with.
 func (r *router) improve(f *forest, root *entity, usable func(*entity) bool) {
-	type tie struct {
-		stretch
-		other []link
-	}
 	var ties []tie
+	var spare []link // what the tree's other keys imply
 	for queue := f.stretches(root); len(queue) > 0; {
 		run := queue[0]
-		queue = queue[1:]
 		f.remove(run.links)
-		other := r.bridge(f, run, usable)
-		if r.total(other) < r.total(run.links) {
-			f.add(other...)
+		t := tie{run, r.bridge(f, run, usable, spare)}
+		better := r.total(t.other) < r.total(run.links)
+		tied := !better && slices.ContainsFunc(t.other, func(l link) bool { return !slices.Contains(run.links, l) })
+		if !tied {
+			queue = queue[1:]
+		} else if implied, ok := f.implied(t); ok {
+			// The stretch is tried again, since a third route may still tie.
+			spare, better = append(spare, implied), slices.Contains(run.links, implied)
+		} else {
+			queue, ties = queue[1:], append(ties, t)
+		}
+		if better {
+			f.add(t.other...)
 			queue, ties = f.stretches(root), nil
-			continue
-		}
-		f.add(run.links...)
-		if slices.ContainsFunc(other, func(l link) bool { return !slices.Contains(run.links, l) }) {
-			ties = append(ties, tie{run, other})
+		} else {
+			f.add(run.links...)
 		}
 	}
-	reported := map[link]bool{}
-	for _, t := range ties {
-		// In a ring every stretch ties with the same spare route, which is one fault.
-		if !reported[t.other[0]] {
-			r.reportTie(f, root, t.stretch, t.other)
-		}
-		for _, l := range t.other {
-			reported[l] = true
-		}
-	}
+	r.reportTies(f, root, ties)
 }
 
 // bridge returns the shortest route between the halves that taking out a stretch leaves, which is
 // the stretch itself only if no other is as short.
-func (r *router) bridge(f *forest, run stretch, usable func(*entity) bool) []link {
+func (r *router) bridge(f *forest, run stretch, usable func(*entity) bool, spare []link) []link {
 	s := r.newSearch(usable)
-	s.retraced = run.links
+	s.retraced, s.avoided = run.links, spare
 	from, to := run.from, run.to
 	if r.byDegree(to, from) < 0 {
 		from, to = to, from
@@ -244,20 +247,4 @@ func (r *router) bridge(f *forest, run stretch, usable func(*entity) bool) []lin
 	}
 	_, route := s.next(func(e *entity) bool { return !near[e] && (e == to || len(f.touching[e]) > 0) })
 	return route
-}
-
-func (r *router) reportTie(f *forest, root *entity, run stretch, other []link) {
-	pos, ok := f.wanted[run.to]
-	if !ok {
-		pos = f.wanted[root]
-	}
-	e := r.fault(pos, "two routes of foreign keys tie for linking %s and %s", run.from.name, run.to.name)
-	for _, routes := range [][2][]link{{run.links, other}, {other, run.links}} {
-		own := slices.DeleteFunc(slices.Clone(routes[0]), func(l link) bool { return slices.Contains(routes[1], l) })
-		targets := mapped(routes[0], func(l link) string { return l.String() + " → " + l.parent.name })
-		e.Hint("for %s, add: joins: [%s]", strings.Join(targets, ", "), strings.Join(mapped(own, link.String), ", "))
-	}
-	if a, b := run.links[0], other[0]; len(run.links) == 1 && a.parent == b.parent {
-		e.Hint("or name both rows: roles: {first: %s, second: %s}", a, b)
-	}
 }

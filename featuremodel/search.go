@@ -10,6 +10,7 @@ type search struct {
 	*router
 	usable   func(*entity) bool
 	retraced []link
+	avoided  []link
 	distance map[*entity]int64
 	via      map[*entity]link
 	queue    arrivals
@@ -47,7 +48,7 @@ func (s *search) next(goal func(*entity) bool) (*entity, []link) {
 			if slices.Contains(s.retraced, l) {
 				distance += costRetrace
 			}
-			if known, ok := s.distance[to]; (!ok || distance < known) && s.usable(to) {
+			if known, ok := s.distance[to]; (!ok || distance < known) && s.usable(to) && !slices.Contains(s.avoided, l) {
 				s.distance[to], s.via[to] = distance, l
 				heap.Push(&s.queue, arrival{to, distance})
 			}

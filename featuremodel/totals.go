@@ -17,6 +17,7 @@ func (s *scope) bindTotal(e *expr.Expr, inTotal bool) *expr.Expr {
 	}
 	bound, arg := *e, e.Args[0]
 	if child := s.countedTable(e); child != nil {
+		s.counted = appendNew(s.counted, child)
 		arg = &expr.Expr{Op: expr.Column, Ref: expr.Ref{Table: child.name, Name: rowColumn(child.table).Name}}
 	}
 	bound.Args = []*expr.Expr{s.bind(arg, true)}
@@ -48,10 +49,16 @@ func rowColumn(t *schema.Table) *schema.Column {
 	return t.Columns[max(slices.IndexFunc(t.Columns, func(c *schema.Column) bool { return c.NotNull }), 0)]
 }
 
-// withParent makes a condition that has only totals name the row that they are taken for: the
-// children's only parent, or else the only one that has features.
+// withParent makes a condition name the rows that its totals are taken for. A count is taken as the
+// feature of that name is. With only totals, it is the children's only parent, or else the only one
+// that has features.
 func (s *scope) withParent(e *expr.Expr) *expr.Expr {
-	if s.outer {
+	for _, child := range s.counted {
+		if l, ok := s.countFeatureOf(child); ok {
+			e = s.forEach(l.parent, l.key, e)
+		}
+	}
+	if len(s.outer) > 0 {
 		return e
 	}
 	child := s.on[0]
@@ -70,11 +77,35 @@ func (s *scope) withParent(e *expr.Expr) *expr.Expr {
 			Hint("name a column of the parent too: PARENT.id IS NOT NULL => %s", s.source.text)
 		return nil
 	}
-	parent := parentOf(keys[0])
-	s.on = append(s.on, parent)
-	key := columnAt(parent.id, keys[0].References[0])
-	key.Ref.Table = parent.name
-	return expr.New(expr.Or, expr.New(expr.IsNull, key), e)
+	return s.forEach(parentOf(keys[0]), keys[0], e)
+}
+
+// countFeatureOf returns the link of the only feature that counts a table's rows, unless the
+// condition names that table or a parent of it outside its totals.
+func (s *scope) countFeatureOf(child *entity) (link, bool) {
+	for _, e := range s.outer {
+		if e == child || slices.ContainsFunc(child.table.ForeignKeys, func(k *schema.ForeignKey) bool { return k.Parent == e.table }) {
+			return link{}, false
+		}
+	}
+	var links []link
+	for _, d := range s.features {
+		if d.Kind == CountFeature && d.count.child == child && !slices.Contains(s.on, d.count.parent) && d.count.parent.role == nil {
+			links = append(links, d.count)
+		}
+	}
+	if len(links) != 1 {
+		return link{}, false
+	}
+	return links[0], true
+}
+
+// forEach makes e name the parent of a key, without changing where it is true.
+func (s *scope) forEach(parent *entity, key *schema.ForeignKey, e *expr.Expr) *expr.Expr {
+	s.on, s.outer = appendNew(s.on, parent), appendNew(s.outer, parent)
+	id := columnAt(parent.id, key.References[0])
+	id.Ref.Table = parent.name
+	return expr.New(expr.Or, expr.New(expr.IsNull, id), e)
 }
 
 // Over returns the edge whose children an aggregate within e runs over: the one that leads down
@@ -122,6 +153,9 @@ func (b *binder) guardTotals(t *Tree, e *expr.Expr, source word) (edges []int) {
 			b.fault(source.pos, "the total in %s is not over children of the other rows that it names", source.text).
 				Hint("write it like orders.total = sum(lines.price), where lines refers to orders")
 		}
+		if len(down) > 1 {
+			b.checkDeepTotal(t, t.Edges[down[0]], t.Edges[down[1]], source)
+		}
 		edges = append(edges, down...)
 		return false
 	})
@@ -129,6 +163,15 @@ func (b *binder) guardTotals(t *Tree, e *expr.Expr, source word) (edges []int) {
 		b.model.Guarded[t.Edges[i].Key] = true
 	}
 	return edges
+}
+
+// checkDeepTotal refuses a total over the grandchildren of a lookup table. A limit that is kept there,
+// such as a plan's seats, is seldom meant for all of the rows that share it together.
+func (b *binder) checkDeepTotal(t *Tree, upper, lower Edge, source word) {
+	if lookup, between := t.Nodes[upper.Parent], t.Nodes[upper.Child].Name; upper.Child == lower.Parent && len(lookup.Table.Seeds) > 0 {
+		b.fault(source.pos, "it is not clear whether %s totals for each row of %s or of %s", source.text, between, lookup.Name).
+			Hint("for each of %s, name it too: %[1]s.%s IS NOT NULL => %s", between, lower.Key.References[0].Name, source.text)
+	}
 }
 
 // addCounters adds a count feature, in no set, wherever a condition counts children that no feature

@@ -59,6 +59,13 @@ func (t *Tree) Span(wanted []int) (nodes, edges []int) {
 	return nodes, edges
 }
 
+// Pointer returns the edge along which a row must be pointed at to stand for a node. Only a role has
+// one, and not where the rows that point at it are counted, since they may then be none.
+func (t *Tree) Pointer(node int) (edge int, ok bool) {
+	edge = slices.IndexFunc(t.Edges, func(e Edge) bool { return e.Role && e.Parent == node })
+	return edge, edge >= 0 && !slices.ContainsFunc(t.Features, func(f *Feature) bool { return f.Kind == CountFeature && f.Edge == edge })
+}
+
 // Across returns the node at the edge's other end.
 func (e Edge) Across(node int) int { return e.Child + e.Parent - node }
 
