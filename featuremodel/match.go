@@ -16,7 +16,7 @@ func (f *Feature) Matches(value int) *expr.Expr {
 	// Leaving out the values that cannot overlap it keeps a long list of ranges from being quadratic.
 	lo, hi := f.bounds(v)
 	earlier := f.anyOf(value, func(other *Value) bool {
-		if v.Exact && other.Exact {
+		if v.Exact && other.Exact || other.isNull() && f.isAnyValue(v) {
 			return false
 		}
 		otherLo, otherHi := f.bounds(other)
@@ -52,6 +52,17 @@ func (f *Feature) anyOf(n int, wanted func(*Value) bool) *expr.Expr {
 		alternatives = append(alternatives, expr.New(expr.In, literals...))
 	}
 	return expr.New(expr.Or, alternatives...)
+}
+
+func (v *Value) isNull() bool { return v.Exact && v.Literal.IsNull() }
+
+// isAnyValue reports whether v is the class {not: null}.
+func (f *Feature) isAnyValue(v *Value) bool {
+	if f.Kind != ColumnFeature || v.When.Op != expr.Not || v.When.Args[0].Op != expr.IsNull {
+		return false
+	}
+	tested := v.When.Args[0].Args[0]
+	return tested.Op == expr.Column && tested.Ref.Index == f.Column.Index
 }
 
 // bounds returns the ends of a literal or of a class with a min and a max, and otherwise NULLs.

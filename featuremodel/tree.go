@@ -80,6 +80,15 @@ func (t *Tree) Classify(f int, rows [][]expr.Value) int {
 	}
 	env := expr.Env{Rows: rows}
 	for i := range feature.Values {
+		// Most inferred features only tell NULL from the rest, which takes no evaluation.
+		if v := &feature.Values[i]; feature.Kind == ColumnFeature && (v.isNull() || feature.isAnyValue(v)) {
+			if cell := rows[feature.Nodes[0]][feature.Column.Index]; cell.Kind != expr.Unknown && cell.Kind != expr.Default {
+				if cell.IsNull() == v.isNull() {
+					return i
+				}
+				continue
+			}
+		}
 		if holds, err := env.Eval(feature.Values[i].When); err == nil && holds.IsTrue() {
 			return i
 		}
