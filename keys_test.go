@@ -231,3 +231,29 @@ joins: [orders.customer_id]`)
 	wantNone(t, db, "orders o JOIN addresses a ON a.id IN (ship_id, bill_id) WHERE a.customer_id <> o.customer_id")
 	wantNone(t, db, "departments d JOIN employees e ON e.id = head_id WHERE department_id <> d.id")
 }
+
+func TestSharedRowsTakeChildrenWithinATotal(t *testing.T) {
+	db := testdb.New(t, expr.SQLite)
+	summary := load(t, db, `
+CREATE TABLE accounts (code text PRIMARY KEY, cap integer NOT NULL);
+INSERT INTO accounts VALUES ('A', 100), ('B', 6);
+CREATE TABLE postings (id integer PRIMARY KEY, account text NOT NULL REFERENCES accounts, amount integer NOT NULL);
+INSERT INTO postings VALUES (1, 'B', 2);`,
+		"features: {postings: {account: [A, B], amount: [1, 5]}}\nconstraints: [sum(postings.amount) <= accounts.cap]")
+	wantRows(t, db, "SELECT account, amount FROM postings", "A|1", "A|5", "B|1", "B|2")
+	if summary.Tuples.Blocked != 1 {
+		t.Errorf("tuples: %+v", summary.Tuples)
+	}
+}
+
+func TestScarceParentsMeetSeveralValues(t *testing.T) {
+	db := testdb.New(t, expr.SQLite)
+	load(t, db, `
+CREATE TABLE users (id integer PRIMARY KEY);
+CREATE TABLE profiles (user_id integer PRIMARY KEY REFERENCES users, shown text NOT NULL);
+CREATE TABLE shelves (code text PRIMARY KEY);
+CREATE TABLE books (id integer PRIMARY KEY, shelf text NOT NULL REFERENCES shelves, kind text NOT NULL);`,
+		"features: {users: {id: [1, 2, 3]}, profiles: {shown: [x, y, z]}, shelves: {code: [A], count(books): [3]}, books: {kind: [p, q, r]}}")
+	wantRows(t, db, "SELECT shown FROM profiles", "x", "y", "z")
+	wantRows(t, db, "SELECT kind FROM books", "p", "q", "r")
+}

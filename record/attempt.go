@@ -145,9 +145,29 @@ func (a *attempt) propose(i int) {
 			}
 		}
 	}
-	if d.Node == 0 && !d.Extra {
+	if d.Extra {
+		a.varyFromSiblings(i)
+	} else if d.Node == 0 {
 		for _, pin := range a.pins {
 			d.Values[pin.Column.Index], d.Fixed[pin.Column.Index] = pin.Value, true
+		}
+	}
+}
+
+// varyFromSiblings proposes for a further child the literals that come after its elder siblings',
+// so that a parent which cannot be made twice still meets several.
+func (a *attempt) varyFromSiblings(i int) {
+	d, elders := &a.draft.Rows[i], 1
+	for _, other := range a.draft.Rows[:i] {
+		if other.Node == d.Node && other.Extra {
+			elders++
+		}
+	}
+	for f, feature := range a.Tree.Features {
+		if v := int(a.Configuration[f]); feature.Kind == featuremodel.ColumnFeature && feature.Nodes[0] == d.Node && v >= 0 && v < len(feature.Values) {
+			if next := feature.Values[(v+elders)%len(feature.Values)]; next.Exact && known(next.Literal) {
+				d.Values[feature.Column.Index] = next.Literal
+			}
 		}
 	}
 }

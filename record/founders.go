@@ -109,7 +109,7 @@ func featureKeys(tree *featuremodel.Tree) []*featureKey {
 			}
 			k := &featureKey{bound: FeaturesAbove(tree, node), founders: map[string]sat.Configuration{}}
 			for _, column := range key.Columns() {
-				k.parts = append(k.parts, featureOn(tree, node, n.Table.Columns[column]))
+				k.parts = append(k.parts, featureOn(tree, node, n.Table.Columns[column], -1))
 			}
 			k.bound = slices.DeleteFunc(k.bound, func(f int) bool { return slices.Contains(k.parts, f) })
 			if !slices.Contains(k.parts, -1) && len(k.bound) > 0 {
@@ -120,14 +120,19 @@ func featureKeys(tree *featuremodel.Tree) []*featureKey {
 	return keys
 }
 
-// featureOn returns the feature on a node's column, or on a child's column that refers to it, or -1.
-func featureOn(tree *featuremodel.Tree, node int, column *schema.Column) int {
+// featureOn returns the feature on a node's column, or on one that edges other than from make equal to it, or -1.
+func featureOn(tree *featuremodel.Tree, node int, column *schema.Column, from int) int {
 	f := slices.IndexFunc(tree.Features, func(feature *featuremodel.Feature) bool {
 		return feature.Kind == featuremodel.ColumnFeature && feature.Nodes[0] == node && feature.Column == column
 	})
-	for _, edge := range tree.Edges {
-		if at := slices.Index(edge.Key.References, column); f < 0 && edge.Parent == node && at >= 0 {
-			f = featureOn(tree, edge.Child, edge.Key.Columns[at])
+	for e, edge := range tree.Edges {
+		if f >= 0 || e == from {
+			continue
+		}
+		if at := slices.Index(edge.Key.References, column); edge.Parent == node && at >= 0 {
+			f = featureOn(tree, edge.Child, edge.Key.Columns[at], e)
+		} else if at := slices.Index(edge.Key.Columns, column); edge.Child == node && at >= 0 {
+			f = featureOn(tree, edge.Parent, edge.Key.References[at], e)
 		}
 	}
 	return f

@@ -53,29 +53,6 @@ func (a *attempt) share(order []int) *failure {
 	return nil
 }
 
-// shareChildren uses the children that a shared row has, where another would change a count or a
-// total, or could break a rule on siblings.
-func (a *attempt) shareChildren() *failure {
-	for i := 0; i < len(a.rows); i++ {
-		for _, l := range a.below[i] {
-			if !a.shared[i] || a.shared[l.child] || !a.b.model.Guarded[l.key] {
-				continue
-			}
-			children := a.b.children(a.rows[i], l.key)
-			at := slices.IndexFunc(children, func(r *row) bool {
-				return (a.draft.Rows[l.child].Extra || !slices.Contains(a.rows, r)) && a.fits(l.child, r)
-			})
-			if at < 0 {
-				return &failure{kind: unmatched, at: l.child, fk: l.key}
-			}
-			a.bind(l.child, children[at])
-			i = -1 // that may have shared other parents
-			break
-		}
-	}
-	return nil
-}
-
 // live reports whether the row has not been taken back.
 func (r *row) live() bool {
 	return r.position < 0 || r.position < len(r.table.added) && r.table.added[r.position] == r

@@ -1,0 +1,103 @@
+package record
+
+import (
+	"slices"
+
+	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/schema"
+	"github.com/twdb/twdb/solve"
+)
+
+// maxRelatives bounds the stored rows that join a draft for the solver to total.
+const maxRelatives = 300
+
+// shareChildren settles the children of shared rows, where another could change a count or a
+// total, or break a rule on siblings. A stored child stands in if one fits. Otherwise the stored
+// family joins the draft, so that the solver judges the new child beside it.
+func (a *attempt) shareChildren() *failure {
+	var newcomer *failure
+	for i := 0; i < len(a.rows); i++ {
+		for _, l := range a.below[i] {
+			if !a.shared[i] || a.shared[l.child] || !a.b.model.Guarded[l.key] {
+				continue
+			}
+			children := a.b.children(a.rows[i], l.key)
+			at := slices.IndexFunc(children, func(r *row) bool {
+				return (a.draft.Rows[l.child].Extra || !slices.Contains(a.rows, r)) && a.fits(l.child, r)
+			})
+			if at >= 0 {
+				a.bind(l.child, children[at])
+				i = -1 // that may have shared other parents
+				break
+			}
+			if newcomer = (&failure{kind: unmatched, at: l.child, fk: l.key}); !a.mayGrow(l.key) {
+				return newcomer
+			}
+		}
+	}
+	if newcomer == nil {
+		return nil
+	}
+	for i, shared := range slices.Clone(a.shared) {
+		if shared && !a.addChildren(i) {
+			return newcomer
+		}
+	}
+	return nil
+}
+
+// mayGrow reports whether only constraints, all within this tree's reach, depend on a key's children.
+func (a *attempt) mayGrow(fk *schema.ForeignKey) bool {
+	has := func(tree *featuremodel.Tree, fk *schema.ForeignKey) bool {
+		return slices.ContainsFunc(tree.Edges, func(e featuremodel.Edge) bool { return e.Key == fk })
+	}
+	for _, tree := range a.b.model.Trees {
+		if has(tree, fk) && slices.ContainsFunc(tree.Features, func(f *featuremodel.Feature) bool {
+			return f.Kind != featuremodel.ColumnFeature && (f.Kind != featuremodel.CountFeature || tree.Edges[f.Edge].Key == fk)
+		}) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(a.b.model.Rules, func(rule *featuremodel.Tree) bool {
+		return has(rule, fk) && slices.ContainsFunc(rule.Edges, func(e featuremodel.Edge) bool { return !has(a.Tree, e.Key) })
+	})
+}
+
+// addChildren puts the stored descendants of a shared row, along guarded keys, into the draft.
+// It reports whether they are all known and few enough.
+func (a *attempt) addChildren(i int) bool {
+	for e, edge := range a.Tree.Edges {
+		if edge.Parent != a.draft.Rows[i].Node || !a.b.model.Guarded[edge.Key] {
+			continue
+		}
+		if a.b.table(edge.Key.Child).sampled {
+			return false
+		}
+		for _, child := range a.b.children(a.rows[i], edge.Key) {
+			if slices.ContainsFunc(a.below[i], func(l link) bool { return a.rows[l.child] == child }) {
+				continue
+			}
+			if j := a.addStored(edge.Child, child, solve.Link{Edge: e, Parent: i}); len(a.rows) > maxRelatives || !a.addChildren(j) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// addStored puts a stored row into the draft, with these links and its other parents on the tree.
+func (a *attempt) addStored(node int, r *row, links ...solve.Link) int {
+	for e, edge := range a.Tree.Edges {
+		if edge.Child != node || slices.ContainsFunc(links, func(l solve.Link) bool { return l.Edge == e }) {
+			continue
+		}
+		if p := a.b.parent(r, edge.Key); p != nil {
+			links = append(links, solve.Link{Edge: e, Parent: a.addStored(edge.Parent, p)})
+		}
+	}
+	a.draft.Rows = append(a.draft.Rows, solve.DraftRow{
+		Node: node, Extra: true, Existing: true, Links: links, Values: slices.Clone(r.values), Fixed: make([]bool, len(r.values)),
+	})
+	a.rows, a.shared, a.below = append(a.rows, r), append(a.shared, true), append(a.below, nil)
+	return len(a.rows) - 1
+}
