@@ -23,6 +23,8 @@ type declared struct {
 	count link // of a CountFeature
 	// local is set where it interacts only within its table and across single foreign keys.
 	local bool
+	// storedKeys is set where the values are the keys of a parent's rows. They bind as a written list does.
+	storedKeys bool
 }
 
 // listed reports whether the feature's column holds only its values.
@@ -70,11 +72,14 @@ func (b *binder) bindTableFeature(ctx context.Context, f *featureSpec) {
 	if c == nil {
 		return
 	}
-	values := f.values
+	values, stored := f.values, false
 	if f.auto {
-		values = b.autoValues(ctx, e, c, name)
+		values, stored = b.autoValues(ctx, e, c, name)
 	}
-	b.bindColumn(e, c, name, values, f.auto || b.spec.local)
+	// A row with another key would add a parent, and so a value to cover on the next run.
+	if d := b.bindColumn(e, c, name, values, f.auto || b.spec.local); stored {
+		d.Open, d.storedKeys = false, true
+	}
 }
 
 // featureTable returns a feature's table or role, and its name within that.
@@ -92,10 +97,11 @@ func (b *binder) featureTable(f *featureSpec) (*entity, word) {
 	return b.entity(table), name
 }
 
-func (b *binder) bindColumn(e *entity, c *schema.Column, name word, values []valueSpec, inferred bool) {
+func (b *binder) bindColumn(e *entity, c *schema.Column, name word, values []valueSpec, inferred bool) *declared {
 	d := b.columnFeature(e, c, name, values, inferred)
 	d.local = b.spec.local && e.role == nil && b.opts.Schema != nil
 	b.declare(d)
+	return d
 }
 
 func (b *binder) columnFeature(e *entity, c *schema.Column, name word, values []valueSpec, inferred bool) *declared {
@@ -120,8 +126,9 @@ func (b *binder) declare(d *declared) {
 	b.features = append(b.features, d)
 }
 
-// autoValues returns what the schema suggests for a column, or for a foreign key the parent's keys.
-func (b *binder) autoValues(ctx context.Context, e *entity, c *schema.Column, name word) []valueSpec {
+// autoValues returns what the schema suggests for a column, or for a foreign key the parent's keys,
+// which stored reports.
+func (b *binder) autoValues(ctx context.Context, e *entity, c *schema.Column, name word) (values []valueSpec, stored bool) {
 	key := soleKey(e.table, c)
 	if key != nil {
 		existing := b.opts.Existing
@@ -131,18 +138,18 @@ func (b *binder) autoValues(ctx context.Context, e *entity, c *schema.Column, na
 		rows, err := existing.Rows(ctx, key.Parent, nil, maxAutoParent+1)
 		if err != nil {
 			b.sourceErr = err
-			return nil
+			return nil, false
 		}
 		if len(rows) > maxAutoParent {
 			b.fault(name.pos, "%s.%s: auto takes the rows of %s, which has more than %d", e.name, c.Name, key.Parent.FullName(), maxAutoParent).
 				Hint("list the keys that matter")
-			return nil
+			return nil, false
 		}
-		if values := keyValues(key, rows); len(values) > 0 {
-			return withNull(c, values)
+		if values = keyValues(key, rows); len(values) > 0 {
+			return withNull(c, values), true
 		}
 	}
-	values := inferValues(e.table, c).values
+	values = inferValues(e.table, c).values
 	if len(values) == 0 {
 		why := "it has no enum, CHECK list or range, is no boolean and cannot be NULL"
 		if key != nil {
@@ -150,7 +157,7 @@ func (b *binder) autoValues(ctx context.Context, e *entity, c *schema.Column, na
 		}
 		b.fault(name.pos, "auto finds no values for %s.%s: %s", e.name, c.Name, why).Hint("list the values that matter")
 	}
-	return values
+	return values, false
 }
 
 // countedChild returns what stands between the brackets of count(...).

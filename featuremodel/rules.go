@@ -23,7 +23,7 @@ func (b *binder) newCarrier(r *router, named []*namedTree) *carrier {
 	c := &carrier{binder: b, anchors: map[*schema.Table][]anchor{}, listed: map[*schema.Table][]*declared{}}
 	for _, d := range b.features {
 		switch {
-		case d.Inferred || !d.listed() || !b.active(d):
+		case d.Inferred && !d.storedKeys || !d.listed() || !b.active(d):
 		case d.on[0].role == nil:
 			c.listed[d.on[0].table] = append(c.listed[d.on[0].table], d)
 		default:

@@ -151,6 +151,14 @@ constraints:
 	}
 }
 
+func TestAutoKeepsAForeignKeyToItsParentsRows(t *testing.T) {
+	opts := shop(t)
+	m := mustLoad(t, "features: {addresses.country: auto}", opts)
+	if features := m.Fillers[opts.Schema.Table("addresses")].Features; len(features) != 1 || features[0].Open {
+		t.Errorf("other addresses may have any country:\n%s", outline(m.Fillers[opts.Schema.Table("addresses")]))
+	}
+}
+
 func TestGuardedKeys(t *testing.T) {
 	for file, want := range map[string]string{
 		"constraints: [lines.price <= orders.total]":                  "",
