@@ -239,7 +239,7 @@ CREATE TABLE accounts (code text PRIMARY KEY, cap integer NOT NULL);
 INSERT INTO accounts VALUES ('A', 100), ('B', 6);
 CREATE TABLE postings (id integer PRIMARY KEY, account text NOT NULL REFERENCES accounts, amount integer NOT NULL);
 INSERT INTO postings VALUES (1, 'B', 2);`,
-		"features: {postings: {account: [A, B], amount: [1, 5]}}\nconstraints: [sum(postings.amount) <= accounts.cap]")
+		"features: {postings: {account: [A, B], amount: [1, 5]}}\nconstraints: [sum(postings.amount) <= accounts.cap, count(postings) <= 10]")
 	wantRows(t, db, "SELECT account, amount FROM postings", "A|1", "A|5", "B|1", "B|2")
 	if summary.Tuples.Blocked != 1 {
 		t.Errorf("tuples: %+v", summary.Tuples)

@@ -48,14 +48,12 @@ func (t *target) survey(ctx context.Context) (*plan, error) {
 		if len(tree.Sets) == 0 && len(tree.Require) == 0 {
 			continue
 		}
-		space, err := t.spaces.Of(tree)
-		if err != nil {
-			return nil, err
-		}
+		space := t.spaces.Of(tree)
 		tp := &treePlan{Tree: tree, plan: p, space: space, formula: space.Formula().Clone(), lowerBound: -1}
 		for i := range tree.Require {
 			tp.unmet = append(tp.unmet, i)
 		}
+		var err error
 		switch {
 		case !p.holdsRows(tree):
 		case t.tx == nil:

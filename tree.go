@@ -138,6 +138,7 @@ func (t *treePlan) search(ctx context.Context, build, try build, round int) erro
 		if err != nil || len(configurations) == 0 {
 			return err
 		}
+		record.FewestChildren(t.Tree, t.formula, configurations[min(len(t.unmet), len(configurations)):])
 		if pass == 0 && !t.Inferred && try != nil {
 			if configurations, err = t.found(build, try, configurations); err != nil {
 				return err

@@ -19,19 +19,14 @@ type Spaces struct {
 }
 
 // Of returns the tree's space.
-func (s *Spaces) Of(tree *featuremodel.Tree) (*solve.Space, error) {
-	if space := s.known[tree]; space != nil {
-		return space, nil
-	}
-	space, err := solve.NewSpace(tree, s.Dialect)
-	if err != nil {
-		return nil, err
-	}
+func (s *Spaces) Of(tree *featuremodel.Tree) *solve.Space {
 	if s.known == nil {
 		s.known = map[*featuremodel.Tree]*solve.Space{}
 	}
-	s.known[tree] = space
-	return space, nil
+	if s.known[tree] == nil {
+		s.known[tree] = solve.NewSpace(tree, s.Dialect)
+	}
+	return s.known[tree]
 }
 
 // Input is what a Builder starts from.
@@ -67,6 +62,7 @@ type Builder struct {
 	drafting  []*attempt // each was begun to give the one before it a parent
 	budget    int
 	echoes    echoes
+	joined    [][]expr.Value // scratch space for classify
 	// err is the first failure of the target. Work goes on with what is known, and the exported
 	// methods report it.
 	err error
@@ -135,7 +131,7 @@ type Request struct {
 func (b *Builder) Realise(request Request) (*Record, *Obstacle, error) {
 	done, obstacle := b.begin(request)
 	if obstacle != nil {
-		b.confirm(request, b.spaces.known[request.Tree], obstacle)
+		b.confirm(request, b.spaces.Of(request.Tree), obstacle)
 	}
 	if b.fail(b.ctx.Err()); b.err != nil || done == nil {
 		return nil, obstacle, b.err

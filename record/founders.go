@@ -111,7 +111,7 @@ func featureKeys(tree *featuremodel.Tree) []*featureKey {
 			for _, column := range key.Columns() {
 				k.parts = append(k.parts, featureOn(tree, node, n.Table.Columns[column], -1))
 			}
-			k.bound = slices.DeleteFunc(k.bound, func(f int) bool { return slices.Contains(k.parts, f) })
+			k.bound = slices.DeleteFunc(k.bound, func(f int) bool { return slices.Contains(k.parts, f) || isCounter(tree, f) })
 			if !slices.Contains(k.parts, -1) && len(k.bound) > 0 {
 				keys = append(keys, k)
 			}

@@ -14,7 +14,7 @@ import (
 func (b *Builder) Held(tree *featuremodel.Tree, existing bool) ([]sat.Configuration, error) {
 	var held []sat.Configuration
 	for node, n := range tree.Nodes {
-		if n.Support || tree.Inferred && node > 0 {
+		if _, role := tree.Pointer(node); role || n.Support || tree.Inferred && node > 0 {
 			continue
 		}
 		t := b.table(n.Table)
@@ -62,9 +62,9 @@ func (b *Builder) classify(tree *featuremodel.Tree, f int, rows []*row) int32 {
 		}
 		return int32(feature.ClassifyCount(int64(len(b.children(rows[edge.Parent], edge.Key)))))
 	}
-	values := make([][]expr.Value, len(rows))
+	b.joined = append(b.joined[:0], make([][]expr.Value, len(rows))...)
 	for _, node := range feature.Nodes {
-		values[node] = rows[node].values
+		b.joined[node] = rows[node].values
 	}
-	return int32(tree.Classify(f, values))
+	return int32(tree.Classify(f, b.joined))
 }

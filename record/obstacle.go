@@ -117,7 +117,7 @@ func (a *attempt) crowded(f *failure, i int) *Obstacle {
 		a.passDown(i, r, func(c sat.Choice) { held[c.Feature] = int32(c.Value) })
 		var tuple sat.Tuple
 		for g, feature := range a.Tree.Features {
-			if !slices.ContainsFunc(feature.Nodes, func(n int) bool { return !reached[n] }) {
+			if !slices.ContainsFunc(feature.Nodes, func(n int) bool { return !reached[n] }) && !isCounter(a.Tree, g) {
 				held[g] = a.b.classify(a.Tree, g, rows)
 				tuple = append(tuple, sat.Choice{Feature: g, Value: int(held[g])})
 			}

@@ -56,10 +56,7 @@ const (
 // attempt: parents that were shared by choice are given up first, and only then is a row whose
 // key is taken shared in place of a new one.
 func (b *Builder) realise(g *goal) (*attempt, *Obstacle) {
-	space, err := b.spaces.Of(g.Tree)
-	if b.fail(err); err != nil {
-		return nil, nil
-	}
+	space := b.spaces.Of(g.Tree)
 	g.avoid, g.forced = map[*row]bool{}, map[int]*failure{}
 	mark, searches := len(b.journal), 0
 	for n := 0; ; n++ {

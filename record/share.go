@@ -129,7 +129,7 @@ func (a *attempt) holds(i int, r *row) bool {
 	rows := make([]*row, len(a.Tree.Nodes))
 	rows[d.Node] = r
 	for f, feature := range a.Tree.Features {
-		if want := a.Configuration[f]; want >= 0 && len(feature.Nodes) == 1 && feature.Nodes[0] == d.Node && a.b.classify(a.Tree, f, rows) != want {
+		if want := a.Configuration[f]; want >= 0 && len(feature.Nodes) == 1 && feature.Nodes[0] == d.Node && !isCounter(a.Tree, f) && a.b.classify(a.Tree, f, rows) != want {
 			return false
 		}
 	}

@@ -51,11 +51,7 @@ type fixture struct {
 
 func newFixture(t testing.TB, tree *featuremodel.Tree, d expr.Dialect) fixture {
 	t.Helper()
-	space, err := solve.NewSpace(tree, d)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return fixture{t, tree, space}
+	return fixture{t, tree, solve.NewSpace(tree, d)}
 }
 
 // configuration returns the one that has just the values, each written feature=value.

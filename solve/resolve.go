@@ -25,7 +25,7 @@ func Resolve(m *featuremodel.Model) error {
 			break // its faults would be the named trees' over again
 		}
 		if r.resolve(tree); r.faults == nil {
-			newSpace(tree, r.dialect).addRemainders()
+			NewSpace(tree, r.dialect).addRemainders()
 		}
 	}
 	return errors.Join(r.faults...)
@@ -39,7 +39,7 @@ type resolver struct {
 }
 
 func (r *resolver) open(tree *featuremodel.Tree) {
-	r.space = newSpace(tree, r.dialect)
+	r.space = NewSpace(tree, r.dialect)
 	r.judge = r.space.newProber(0).wholly
 }
 

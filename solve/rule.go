@@ -261,7 +261,7 @@ func Unchecked(t *schema.Table, d expr.Dialect) []*schema.Check {
 
 // timeless reports whether some row meets a CHECK against the clock whatever the day.
 func timeless(t *schema.Table, check *schema.Check, d expr.Dialect) bool {
-	s := newSpace(&featuremodel.Tree{Nodes: []featuremodel.Node{{Table: t}}}, d)
+	s := NewSpace(&featuremodel.Tree{Nodes: []featuremodel.Node{{Table: t}}}, d)
 	draft := &Draft{Rows: []DraftRow{s.newRow(0, false)}}
 	return s.solve(draft, []*rule{s.checkRule(0, check)}, 0, false) == Valid
 }

@@ -35,9 +35,7 @@ type Space struct {
 }
 
 // NewSpace returns the space of a tree whose tables' CHECKs have the dialect's meaning.
-func NewSpace(tree *featuremodel.Tree, d expr.Dialect) (*Space, error) { return newSpace(tree, d), nil }
-
-func newSpace(tree *featuremodel.Tree, d expr.Dialect) *Space {
+func NewSpace(tree *featuremodel.Tree, d expr.Dialect) *Space {
 	s := &Space{tree: tree, dialect: d}
 	s.layout = sync.OnceValue(s.newLayout)
 	s.stated = sync.OnceValue(s.statedRules)

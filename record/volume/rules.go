@@ -1,7 +1,6 @@
 package volume
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/twdb/twdb/featuremodel"
@@ -66,7 +65,8 @@ func (t *table) readRules() error {
 	for i := range t.columns {
 		t.columns[i].fake = &proposals.Columns[i]
 	}
-	return errors.Join(err, t.readConstraints(tree))
+	t.readConstraints(tree)
+	return err
 }
 
 func (t *table) readFeature(shape *shaper, index int, f *featuremodel.Feature) {
@@ -154,7 +154,7 @@ func (t *table) borrow(columns []int) {
 	}
 }
 
-func (t *table) readConstraints(tree *featuremodel.Tree) (err error) {
+func (t *table) readConstraints(tree *featuremodel.Tree) {
 	var alone, together []*featuremodel.Constraint
 	_, family := totalled(tree)
 	for _, c := range tree.Constraints {
@@ -184,17 +184,14 @@ func (t *table) readConstraints(tree *featuremodel.Tree) (err error) {
 	}
 	partial := slices.ContainsFunc(t.Keys, func(k *schema.Key) bool { return k.Where != nil })
 	if t.selected() && (t.rules.always || partial) {
-		if t.rules.alone, err = newRuleSet(tree, alone, t.dialect); err != nil {
-			return err
-		}
+		t.rules.alone = newRuleSet(tree, alone, t.dialect)
 	}
 	if len(family) > 1 {
-		t.rules.family, err = newRuleSet(tree, together, t.dialect)
+		t.rules.family = newRuleSet(tree, together, t.dialect)
 	}
-	return err
 }
 
-func newRuleSet(whole *featuremodel.Tree, constraints []*featuremodel.Constraint, d expr.Dialect) (*ruleSet, error) {
+func newRuleSet(whole *featuremodel.Tree, constraints []*featuremodel.Constraint, d expr.Dialect) *ruleSet {
 	tree := *whole
 	tree.Constraints = constraints
 	wanted := []int{0}
@@ -202,8 +199,7 @@ func newRuleSet(whole *featuremodel.Tree, constraints []*featuremodel.Constraint
 		wanted = append(wanted, namedNodes(whole, c)...)
 	}
 	_, edges := whole.Span(wanted)
-	space, err := solve.NewSpace(&tree, d)
-	return &ruleSet{&tree, space, edges}, err
+	return &ruleSet{&tree, solve.NewSpace(&tree, d), edges}
 }
 
 func namedNodes(tree *featuremodel.Tree, c *featuremodel.Constraint) []int {

@@ -1,1 +1,0 @@
-/dev/fd/3: line 48: ./twdb: No such file or directory
