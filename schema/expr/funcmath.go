@@ -88,7 +88,7 @@ func round(c *call) Value {
 // sqliteRound rounds the exact value of f, so that 2.675, a little less as a float, gives 2.67. Only
 // a true half goes away from zero.
 func sqliteRound(f float64, places int) float64 {
-	if math.Abs(f) >= 1<<52 {
+	if math.IsNaN(f) || math.Abs(f) >= 1<<52 {
 		return f
 	}
 	if places == 0 {
