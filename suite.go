@@ -150,7 +150,7 @@ func (s *Suite) count(ctx context.Context, search cover.Options) error {
 		return nil
 	}
 	held := s.problem
-	held.Fixed, held.Covered = nil, collect(s.answer.rows)
+	held.Fixed, held.Covered = nil, collect(s.answer.rows, s.Len())
 	census, err := cover.Tally(ctx, held, search)
 	if err == nil {
 		s.tuples.Invalid, s.tuples.Undecided = census.Invalid, census.Undecided
@@ -158,9 +158,12 @@ func (s *Suite) count(ctx context.Context, search cover.Options) error {
 	return err
 }
 
-func collect(rows iter.Seq[sat.Configuration]) (all []sat.Configuration) {
+func collect(rows iter.Seq[sat.Configuration], count int) []sat.Configuration {
+	all := make([]sat.Configuration, 0, count)
+	var cells sat.Configuration // one array holds them all
 	for c := range rows {
-		all = append(all, slices.Clone(c))
+		cells = append(slices.Grow(cells, (count-len(all))*len(c)), c...)
+		all = append(all, slices.Clip(cells[len(cells)-len(c):]))
 	}
 	return all
 }
@@ -200,7 +203,7 @@ const maxListed = 1 << 24
 func (s *Suite) Summary() *Summary {
 	coverage := Coverage{Tree: s.tree, Problem: s.problem, LowerBound: s.answer.lowerBound, Tuples: s.tuples}
 	if s.Len()*len(s.tree.Features) <= maxListed {
-		coverage.Records = collect(s.answer.rows)
+		coverage.Records = collect(s.answer.rows, s.Len())
 	}
 	coverage.Problem.Fixed, coverage.Problem.Covered = nil, coverage.Records
 	return &Summary{

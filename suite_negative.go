@@ -52,7 +52,7 @@ func coverPositivesFirst(ctx context.Context, tree *featuremodel.Tree, p cover.P
 		if err != nil {
 			return answer{}, err
 		}
-		rows[i] = collect(r.Rows())
+		rows[i] = collect(r.Rows(), r.Len())
 		total = answer{size: total.size + r.Len(), lowerBound: total.lowerBound + r.LowerBound, valid: r.Valid, invalid: r.Invalid}
 	}
 	var first []sat.Configuration

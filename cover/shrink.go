@@ -93,7 +93,11 @@ func (s *shrinker) search(ctx context.Context, budget float64) error {
 	}
 	if budget == 0 && s.Strategy == Auto && s.worthTrimming(plan) {
 		s.jobs = []searchJob{{Rows: s.best, Seed: s.Seed, Bound: s.bound, Patience: math.MaxInt64, Until: int64(plan.setup)}}
-		return s.advance(ctx, trimWork*s.size.tuples)
+		work := trimWork * s.size.tuples
+		if s.m.suitsPairs() {
+			work /= 3 // its rows are built quickly, so trimming would otherwise take most of the time
+		}
+		return s.advance(ctx, work)
 	}
 	if plan.setup > budget {
 		return nil

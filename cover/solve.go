@@ -110,7 +110,7 @@ func (r *run) report(stage string, done, total int64, rows int) {
 // construct makes the first complete answer.
 func (r *run) construct(ctx context.Context) (*answer, error) {
 	// On a large model, the rows that auto grows prove most tuples valid at no cost.
-	if r.Strategy != Auto || r.size.tuples < 1e5 {
+	if r.Strategy != Auto || r.size.tuples < 3e5 {
 		if err := r.settleValidity(ctx); err != nil {
 			return nil, err
 		}
