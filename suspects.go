@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/twdb/twdb/cover"
 	"github.com/twdb/twdb/database"
@@ -105,7 +106,7 @@ func (t *treePlan) judge(refusals map[record.Place]database.Rejection) {
 }
 
 // quotedValue is the part of an engine's message that may differ from row to row.
-var quotedValue = regexp.MustCompile(`"[^"]*"|'[^']*'|[0-9]+`)
+var quotedValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|'[^']*'|[0-9]+`) })
 
 // strike counts a failed probe. Failures for different causes do not add up.
 func (t *treePlan) strike(s *suspect, failed *setback) {
@@ -114,7 +115,7 @@ func (t *treePlan) strike(s *suspect, failed *setback) {
 		cause, ok = t.changer(s.tuple)
 		weight = 2
 	}
-	kind := sat.Cause{Text: quotedValue.ReplaceAllString(cause.Text, ""), Where: cause.Where}
+	kind := sat.Cause{Text: quotedValue().ReplaceAllString(cause.Text, ""), Where: cause.Where}
 	if s.strikes[kind] += weight; s.strikes[kind] >= strikesToBlock && ok {
 		t.formula.Forbid(cause, s.tuple)
 		s.probe = nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/internal/lists"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 )
@@ -110,7 +111,7 @@ func (e *embedding) apply(a anchor, n int) {
 // folded reports whether a pattern lies doubled back on itself or around a ring, where its totals
 // have no edge of their own to run over.
 func (e *embedding) folded(pattern *Tree, nodes []int) bool {
-	return len(appendNew(nil, nodes...)) < len(nodes) || slices.ContainsFunc(pattern.Edges, func(edge Edge) bool {
+	return len(lists.AppendNew(nil, nodes...)) < len(nodes) || slices.ContainsFunc(pattern.Edges, func(edge Edge) bool {
 		return e.neighbour(nodes[edge.Child], edge.Key, true) != nodes[edge.Parent]
 	})
 }

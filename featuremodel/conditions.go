@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/twdb/twdb/internal/lists"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 )
@@ -39,7 +40,7 @@ func (b *binder) clauseCondition(c *Constraint) *condition {
 	bound := &condition{Constraint: Constraint{Text: c.Text, Pos: c.Pos}}
 	literal := func(l Literal) *expr.Expr {
 		d := b.features[l.Feature]
-		bound.on = appendNew(bound.on, d.on...)
+		bound.on = lists.AppendNew(bound.on, d.on...)
 		holds := expr.New(expr.IsTrue, d.onEntities(d.Matches(l.Value)))
 		if l.Not {
 			return expr.New(expr.Not, holds)
@@ -162,8 +163,8 @@ func (s *scope) bindColumn(e *expr.Expr, inTotal bool) *expr.Expr {
 		s.failed = true
 		return e
 	}
-	if s.on = appendNew(s.on, owner); !inTotal {
-		s.outer = appendNew(s.outer, owner)
+	if s.on = lists.AppendNew(s.on, owner); !inTotal {
+		s.outer = lists.AppendNew(s.outer, owner)
 	}
 	bound := columnAt(owner.id, c)
 	bound.Ref.Table = owner.name
@@ -252,7 +253,7 @@ func (s *scope) featureTest(e *expr.Expr) *expr.Expr {
 		}
 		cases = append(cases, expr.New(expr.IsTrue, when))
 	}
-	s.on, s.outer = appendNew(s.on, d.on...), appendNew(s.outer, d.on...)
+	s.on, s.outer = lists.AppendNew(s.on, d.on...), lists.AppendNew(s.outer, d.on...)
 	if e.Op == expr.Ne {
 		return expr.New(expr.Not, cases[0])
 	}

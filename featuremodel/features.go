@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/twdb/twdb/internal/lists"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 )
@@ -241,20 +242,10 @@ func (b *binder) bindScenario(f *featureSpec) {
 		if c == nil {
 			return
 		}
-		d.on = appendNew(d.on, c.on...)
+		d.on = lists.AppendNew(d.on, c.on...)
 		d.Values = append(d.Values, Value{Label: v.label, Pos: v.pos, When: c.Expr})
 	}
 	if len(d.Values) > 0 {
 		b.declare(d)
 	}
-}
-
-// appendNew appends those of items that list lacks.
-func appendNew[T comparable](list []T, items ...T) []T {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/twdb/twdb/internal/lists"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/ddl"
 	"github.com/twdb/twdb/schema/expr"
@@ -85,7 +86,7 @@ func outline(t *Tree) string {
 	for _, c := range slices.Concat(t.Constraints, t.Require) {
 		var nodes []string
 		for _, ref := range c.Expr.Refs() {
-			nodes = appendNew(nodes, node(ref.Node))
+			nodes = lists.AppendNew(nodes, node(ref.Node))
 		}
 		lines = append(lines, fmt.Sprintf("on %s: %s", strings.Join(nodes, " "), c.Text))
 	}

@@ -2,6 +2,8 @@ package featuremodel
 
 import (
 	"slices"
+
+	"github.com/twdb/twdb/internal/lists"
 )
 
 // namedTree is a tree of entities that the file names.
@@ -173,7 +175,7 @@ func (b *binder) addFeature(t *namedTree, d *declared) int {
 			f.Nodes = OuterNodes(f.Relation.Holds)
 		default:
 			for _, v := range f.Values {
-				f.Nodes = appendNew(f.Nodes, OuterNodes(v.When)...)
+				f.Nodes = lists.AppendNew(f.Nodes, OuterNodes(v.When)...)
 				b.guardTotals(t.Tree, v.When, word{v.Label, v.Pos})
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/internal/lists"
 	"github.com/twdb/twdb/schema/expr"
 )
 
@@ -87,7 +88,7 @@ func (b *binder) bindPin(required *condition, pin *pinSpec) (label string, when 
 	if d == nil || d.Kind == ColumnFeature {
 		return b.pinColumn(required, d, pin)
 	}
-	required.on = appendNew(required.on, d.on...)
+	required.on = lists.AppendNew(required.on, d.on...)
 	if d.Kind != CountFeature {
 		return pin.value.text, b.having(d, pin.value.word)
 	}
@@ -118,6 +119,6 @@ func (b *binder) pinColumn(required *condition, d *declared, pin *pinSpec) (labe
 	if d != nil && d.listed() && v.Exact && d.holding(v.Literal) == d.Other() {
 		b.noSuchValue(d.Name, word{v.Label, v.Pos}, d.labels(), "")
 	}
-	required.on = appendNew(required.on, at.entity)
+	required.on = lists.AppendNew(required.on, at.entity)
 	return v.Label, place(v.When, func(int) int { return at.entity.id })
 }

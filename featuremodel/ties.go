@@ -3,6 +3,8 @@ package featuremodel
 import (
 	"slices"
 	"strings"
+
+	"github.com/twdb/twdb/internal/lists"
 )
 
 // tie is a stretch and another route that is as short. With the rest of the tree they form a ring.
@@ -40,7 +42,7 @@ func (l link) impliedBy(links []link) bool {
 				for n, column := range other.key.Columns {
 					from, to := entityColumn{other.child, column}, entityColumn{other.parent, other.key.References[n]}
 					if other != l && (equal[i] == from || equal[i] == to) {
-						equal = appendNew(equal, from, to)
+						equal = lists.AppendNew(equal, from, to)
 					}
 				}
 			}
@@ -74,7 +76,7 @@ func (r *router) reportTies(f *forest, root *entity, ties []tie) {
 		}
 		var names []string
 		for _, l := range slices.Concat(routes...) {
-			names = appendNew(names, l.child.name, l.parent.name)
+			names = lists.AppendNew(names, l.child.name, l.parent.name)
 		}
 		e := r.fault(pos, "foreign keys link %s in a ring, and a record can follow all but one of them", brief(names))
 		for i, route := range routes {

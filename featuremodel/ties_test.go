@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/twdb/twdb/internal/lists"
 	"github.com/twdb/twdb/schema/expr"
 )
 
@@ -60,7 +61,7 @@ func TestEachOfferedLineSettlesItsTie(t *testing.T) {
 		var trees []string
 		for line := range strings.Lines(err.Error()) {
 			if _, joins, ok := strings.Cut(line, "add: "); ok {
-				trees = appendNew(trees, keysOf(mustLoad(t, file+joins, tenancy(t)).Trees[0]))
+				trees = lists.AppendNew(trees, keysOf(mustLoad(t, file+joins, tenancy(t)).Trees[0]))
 			}
 		}
 		if len(trees) != 3 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/twdb/twdb/internal/lists"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
 )
@@ -17,7 +18,7 @@ func (s *scope) bindTotal(e *expr.Expr, inTotal bool) *expr.Expr {
 	}
 	bound, arg := *e, e.Args[0]
 	if child := s.countedTable(e); child != nil {
-		s.counted = appendNew(s.counted, child)
+		s.counted = lists.AppendNew(s.counted, child)
 		arg = &expr.Expr{Op: expr.Column, Ref: expr.Ref{Table: child.name, Name: rowColumn(child.table).Name}}
 	}
 	bound.Args = []*expr.Expr{s.bind(arg, true)}
@@ -102,7 +103,7 @@ func (s *scope) countFeatureOf(child *entity) (link, bool) {
 
 // forEach makes e name the parent of a key, without changing where it is true.
 func (s *scope) forEach(parent *entity, key *schema.ForeignKey, e *expr.Expr) *expr.Expr {
-	s.on, s.outer = appendNew(s.on, parent), appendNew(s.outer, parent)
+	s.on, s.outer = lists.AppendNew(s.on, parent), lists.AppendNew(s.outer, parent)
 	id := columnAt(parent.id, key.References[0])
 	id.Ref.Table = parent.name
 	return expr.New(expr.Or, expr.New(expr.IsNull, id), e)
@@ -116,7 +117,7 @@ func (t *Tree) Over(e, aggregate *expr.Expr) (edge int) { return t.edgesDown(e, 
 func OuterNodes(e *expr.Expr) (nodes []int) {
 	e.Walk(func(n *expr.Expr) bool {
 		if n.Op == expr.Column {
-			nodes = appendNew(nodes, n.Ref.Node)
+			nodes = lists.AppendNew(nodes, n.Ref.Node)
 		}
 		return n.Op != expr.Aggregate
 	})

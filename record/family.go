@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/twdb/twdb/featuremodel"
-	"github.com/twdb/twdb/sat"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/solve"
 )
@@ -47,42 +46,18 @@ func (a *attempt) shareChildren() *failure {
 	return nil
 }
 
-// isCounter reports whether a feature is a count that only a constraint asks about, and no tuple.
-func isCounter(tree *featuremodel.Tree, f int) bool {
-	return tree.Features[f].Kind == featuremodel.CountFeature &&
-		!slices.ContainsFunc(tree.Sets, func(s featuremodel.Set) bool { return slices.Contains(s.Features, f) })
-}
-
-// FewestChildren lowers the counts that no tuple needs, as far as the formula allows.
-func FewestChildren(tree *featuremodel.Tree, formula *sat.Formula, configurations []sat.Configuration) {
-	for f, feature := range tree.Features {
-		if !isCounter(tree, f) {
-			continue
-		}
-		solver := sat.NewSolver(formula)
-		for _, c := range configurations {
-			if chosen := c[f]; int(chosen) < len(feature.Values) {
-				c[f] = sat.Any
-				for v := range int32(len(feature.Values)) {
-					if feature.Values[v].Literal.N < feature.Values[chosen].Literal.N {
-						prefer(solver, c, f, v)
-					}
-				}
-				prefer(solver, c, f, chosen)
-			}
-		}
-	}
-}
-
 // mayGrow reports whether only constraints, all within this tree's reach, depend on a key's children.
 func (a *attempt) mayGrow(fk *schema.ForeignKey) bool {
 	has := func(tree *featuremodel.Tree, fk *schema.ForeignKey) bool {
 		return slices.ContainsFunc(tree.Edges, func(e featuremodel.Edge) bool { return e.Key == fk })
 	}
 	for _, tree := range a.b.model.Trees {
+		if !has(tree, fk) {
+			continue
+		}
 		for f, feature := range tree.Features {
 			counts := feature.Kind == featuremodel.CountFeature
-			if feature.Kind != featuremodel.ColumnFeature && has(tree, fk) && (!counts || tree.Edges[feature.Edge].Key == fk && !isCounter(tree, f)) {
+			if feature.Kind != featuremodel.ColumnFeature && (!counts || tree.Edges[feature.Edge].Key == fk && !isCounter(tree, f)) {
 				return false
 			}
 		}

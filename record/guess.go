@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/twdb/twdb/record/fake"
 	"github.com/twdb/twdb/schema"
@@ -137,11 +138,11 @@ func (b *Builder) guess(t *table, values schema.Row) {
 	}
 }
 
-var lastNumber = regexp.MustCompile(`([0-9]+)[^0-9]*$`)
+var lastNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([0-9]+)[^0-9]*$`) })
 
 // renumber puts n in place of the last number in text, at no less than its width, or else after it.
 func renumber(text string, n int64) string {
-	at := lastNumber.FindStringSubmatchIndex(text)
+	at := lastNumber().FindStringSubmatchIndex(text)
 	if at == nil {
 		return fmt.Sprint(text, n)
 	}

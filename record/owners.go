@@ -1,6 +1,7 @@
 package record
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/twdb/twdb/schema"
@@ -29,29 +30,35 @@ func (o owners) claim(b *Builder, r *row) {
 	}
 }
 
+// of yields a table's owning keys for which the record has an owner. Of two keys to one table, the first counts.
+func (o owners) of(b *Builder, t *table) iter.Seq2[*schema.ForeignKey, *row] {
+	return func(yield func(*schema.ForeignKey, *row) bool) {
+		for i, fk := range t.ForeignKeys {
+			if !owns(fk) || slices.ContainsFunc(t.ForeignKeys[:i], func(other *schema.ForeignKey) bool { return owns(other) && other.Parent == fk.Parent }) {
+				continue
+			}
+			if owner := o[b.table(fk.Parent)]; owner != nil && !yield(fk, owner) {
+				return
+			}
+		}
+	}
+}
+
 // narrow returns the rows of a table that belong to one of the record's owners, or all of these
 // candidates where that is no fewer.
 func (o owners) narrow(b *Builder, t *table, candidates []*row) []*row {
-	for i, fk := range t.ForeignKeys {
-		first := !slices.ContainsFunc(t.ForeignKeys[:i], func(other *schema.ForeignKey) bool { return owns(other) && other.Parent == fk.Parent })
-		if owner := o[b.table(fk.Parent)]; owner != nil && owns(fk) && first {
-			if owned := b.children(owner, fk); len(owned) < len(candidates) {
-				candidates = owned
-			}
+	for fk, owner := range o.of(b, t) {
+		if owned := b.children(owner, fk); len(owned) < len(candidates) {
+			candidates = owned
 		}
 	}
 	return candidates
 }
 
-// agree reports whether r belongs to the record's owners. Of two keys to one table, the first counts.
+// agree reports whether r belongs to the record's owners.
 func (o owners) agree(b *Builder, r *row) bool {
-	seen := map[*schema.Table]bool{}
-	for _, fk := range r.table.ForeignKeys {
-		if !owns(fk) || seen[fk.Parent] {
-			continue
-		}
-		seen[fk.Parent] = true
-		if owner := o[b.table(fk.Parent)]; owner != nil && b.parent(r, fk) != owner {
+	for fk, owner := range o.of(b, r.table) {
+		if b.parent(r, fk) != owner {
 			return false
 		}
 	}

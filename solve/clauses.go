@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/twdb/twdb/internal/lists"
 	"github.com/twdb/twdb/sat"
 )
 
@@ -183,7 +184,7 @@ next:
 			if slices.Contains(lits, -enc.lit(t)) {
 				continue next
 			}
-			lits = appendNew(lits, enc.lit(t))
+			lits = lists.AppendNew(lits, enc.lit(t))
 		}
 		written = append(written, lits)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/internal/lists"
 	"github.com/twdb/twdb/sat"
 	"github.com/twdb/twdb/solve/internal/search"
 )
@@ -64,9 +65,9 @@ func (enc *encoder) examine(rd *reading, c *search.Condition) {
 			rd.known[c] = []clause{{}}
 		}
 	case form == search.Atom && len(cells) > 1 && enc.tabulable(cells):
-		rd.tabled = appendNew(rd.tabled, cells...)
+		rd.tabled = lists.AppendNew(rd.tabled, cells...)
 	case isLeaf(c):
-		rd.hidden, rd.direct = appendNew(rd.hidden, cells...), false
+		rd.hidden, rd.direct = lists.AppendNew(rd.hidden, cells...), false
 	default:
 		for _, p := range parts {
 			enc.examine(rd, p)
@@ -242,7 +243,7 @@ func (enc *encoder) encodeDerived(feature int) *part {
 	p, direct := &part{derived: []int{feature}}, true
 	for v := range enc.size(feature) {
 		rd := enc.read(enc.space.valueRule(feature, v))
-		p.readings, p.hidden, direct = append(p.readings, rd), appendNew(p.hidden, rd.hidden...), direct && rd.direct
+		p.readings, p.hidden, direct = append(p.readings, rd), lists.AppendNew(p.hidden, rd.hidden...), direct && rd.direct
 	}
 	if !direct {
 		return p

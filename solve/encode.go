@@ -6,6 +6,7 @@ import (
 
 	"github.com/twdb/twdb/featuremodel"
 	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/internal/lists"
 	"github.com/twdb/twdb/sat"
 	"github.com/twdb/twdb/schema/expr"
 )
@@ -90,7 +91,7 @@ next:
 			case always && t.value == present, !always && slices.Contains(clause, -enc.lit(t)):
 				continue next
 			case !always:
-				clause = appendNew(clause, enc.lit(t))
+				clause = lists.AppendNew(clause, enc.lit(t))
 			}
 		}
 		clauses = append(clauses, clause)

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/twdb/twdb/internal/lists"
 	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/solve/internal/search"
 )
@@ -28,7 +29,7 @@ func (s *Space) steps(known, wanted []int) (steps []step) {
 		for _, i := range edges {
 			e := s.tree.Edges[i]
 			if down := slices.Contains(known, e.Parent); down != slices.Contains(known, e.Child) {
-				steps, known = append(steps, step{i, down}), appendNew(known, e.Child, e.Parent)
+				steps, known = append(steps, step{i, down}), lists.AppendNew(known, e.Child, e.Parent)
 			}
 		}
 	}

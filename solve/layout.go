@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/internal/lists"
 	"github.com/twdb/twdb/sat"
 )
 
@@ -153,7 +154,7 @@ func (l *layout) tieBlocks() {
 		for _, near := range [...]int{e.Child, e.Parent} {
 			far := e.Across(near)
 			var blocks []int
-			l.beyond(far, i, func(n int) { blocks = appendNew(blocks, l.block[n]) })
+			l.beyond(far, i, func(n int) { blocks = lists.AppendNew(blocks, l.block[n]) })
 			for _, b := range blocks[1:] {
 				l.add(is(l.block[near], absent), is(b, absent), is(l.block[far], present))
 			}
@@ -193,7 +194,7 @@ func (l *layout) findNullKeys() {
 func (l *layout) absences(nodes []int) (tests []test) {
 	for _, n := range nodes {
 		if l.optional[l.block[n]] {
-			tests = appendNew(tests, is(l.block[n], absent))
+			tests = lists.AppendNew(tests, is(l.block[n], absent))
 		}
 	}
 	return tests

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/twdb/twdb/internal/lists"
 	"github.com/twdb/twdb/sat"
 )
 
@@ -62,7 +63,7 @@ func (enc *encoder) merge(parts []*part) []*part {
 		}
 		g := parts[find(i)]
 		g.rules, g.derived, g.readings = append(g.rules, p.rules...), append(g.derived, p.derived...), append(g.readings, p.readings...)
-		g.hidden = appendNew(slices.Clone(g.hidden), p.hidden...)
+		g.hidden = lists.AppendNew(slices.Clone(g.hidden), p.hidden...)
 	}
 	return groups
 }
@@ -82,22 +83,22 @@ func (enc *encoder) axes(p *part) []axis {
 	for _, rd := range p.readings {
 		exact, tests = append(exact, rd.tabled...), append(tests, rd.tests...)
 		for _, x := range rd.rule.cells {
-			nodes = appendNew(nodes, x.Row)
+			nodes = lists.AppendNew(nodes, x.Row)
 		}
 		for _, e := range rd.rule.totals {
-			if nodes = appendNew(nodes, l.tree.Edges[e].Child); l.counter[e] >= 0 {
-				dims = appendNew(dims, l.counter[e])
+			if nodes = lists.AppendNew(nodes, l.tree.Edges[e].Child); l.counter[e] >= 0 {
+				dims = lists.AppendNew(dims, l.counter[e])
 			}
 		}
 	}
 	for _, x := range exact {
 		if i, ok := enc.owner[x]; ok {
-			dims = appendNew(dims, i)
+			dims = lists.AppendNew(dims, i)
 		}
 	}
 	apart := len(dims)
 	for _, m := range tests {
-		dims = appendNew(dims, m.dim)
+		dims = lists.AppendNew(dims, m.dim)
 	}
 	var axes []axis
 	for _, t := range l.absences(nodes) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/internal/lists"
 	"github.com/twdb/twdb/sat"
 )
 
@@ -77,7 +78,7 @@ func (pr *prober) classifyReach(c sat.Configuration, requirement *rule) {
 			}
 		}
 		if !pinned {
-			reach = appendNew(reach, further...)
+			reach = lists.AppendNew(reach, further...)
 		}
 	}
 	for i, f := range s.tree.Features {

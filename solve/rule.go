@@ -8,6 +8,7 @@ import (
 
 	"github.com/twdb/twdb/featuremodel"
 	"github.com/twdb/twdb/internal/diag"
+	"github.com/twdb/twdb/internal/lists"
 	"github.com/twdb/twdb/sat"
 	"github.com/twdb/twdb/schema"
 	"github.com/twdb/twdb/schema/expr"
@@ -97,7 +98,7 @@ func (s *Space) finish(r *rule) *rule {
 	r.expr.Walk(func(n *expr.Expr) bool {
 		switch n.Op {
 		case expr.Column:
-			r.nodes = appendNew(r.nodes, n.Ref.Node)
+			r.nodes = lists.AppendNew(r.nodes, n.Ref.Node)
 		case expr.Aggregate:
 			totals = append(totals, n)
 		}
@@ -107,7 +108,7 @@ func (s *Space) finish(r *rule) *rule {
 	for _, total := range totals {
 		for _, step := range s.stepsTo(r.nodes, total) {
 			if step.down {
-				r.totals = appendNew(r.totals, step.edge)
+				r.totals = lists.AppendNew(r.totals, step.edge)
 			}
 		}
 	}

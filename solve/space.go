@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/twdb/twdb/featuremodel"
+	"github.com/twdb/twdb/internal/lists"
 	"github.com/twdb/twdb/sat"
 	"github.com/twdb/twdb/schema/expr"
 	"github.com/twdb/twdb/solve/internal/search"
@@ -105,20 +106,11 @@ func featureCells(f *featuremodel.Feature) []search.Cell {
 func appendCells(cells []search.Cell, e *expr.Expr) []search.Cell {
 	e.Walk(func(n *expr.Expr) bool {
 		if n.Op == expr.Column {
-			cells = appendNew(cells, search.CellOf(n))
+			cells = lists.AppendNew(cells, search.CellOf(n))
 		}
 		return true
 	})
 	return cells
-}
-
-func appendNew[T comparable](list []T, items ...T) []T {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }
 
 // literalOf returns what the column holds, where a feature's value says exactly.
